@@ -3,14 +3,30 @@
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
+from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
 
 from . import downloads, printing, syllabus
 
 
+class HiddenSlide(Directive):
+    """A slide of a lecture. The decks read it from the source, and the page leaves it out."""
+
+    required_arguments = 1
+    final_argument_whitespace = True
+    has_content = True
+    option_spec = dict.fromkeys(["show", "answer"], directives.unchanged_required)
+
+    def run(self) -> list[nodes.Node]:
+        """Add nothing to the page."""
+        return []
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     """Connect the kit to the build."""
     app.setup_extension("sphinxcontrib.rsvgconverter")
+    app.add_directive("slide", HiddenSlide)
     app.connect("config-inited", printing.configure, priority=900)
     app.connect("doctree-resolved", printing.adapt)
     app.connect("source-read", _fill)

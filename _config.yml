@@ -27,6 +27,7 @@ sphinx:
   recursive_update: true
   local_extensions:
     tools.course.extension: .
+    tools.moving.extension: .
     tools.repository: .
   config:
     # The whole list, so as to leave out Jupyter Book's sphinx_thebe, which the book does not use
@@ -46,6 +47,7 @@ sphinx:
       - sphinx_proof
       - sphinx_togglebutton
       - tools.course.extension
+      - tools.moving.extension
       - tools.repository
     autodoc_typehints: none
     napoleon_use_ivar: true

@@ -2,12 +2,14 @@ format: jb-book
 root: book/index.md
 parts:
   - caption: Spectra
+    numbered: 2
     chapters:
       - file: book/spectra/first-spectrum.ipynb
       - file: book/spectra/stationarity.ipynb
       - file: book/spectra/periodogram.ipynb
       - file: book/spectra/classical-estimators.ipynb
   - caption: Likelihoods and priors
+    numbered: 2
     chapters:
       - file: book/inference/bayes.ipynb
       - file: book/inference/likelihoods.ipynb
@@ -17,6 +19,7 @@ parts:
       - file: book/inference/sampler.ipynb
       - file: book/inference/bayes-factors.ipynb
   - caption: Consistency
+    numbered: 2
     chapters:
       - file: book/consistency/wrong-models.ipynb
       - file: book/consistency/general-theorem.ipynb
@@ -28,6 +31,7 @@ parts:
       - file: book/consistency/contraction.ipynb
       - file: book/consistency/bernstein-von-mises.ipynb
   - caption: Changing spectra
+    numbered: 2
     chapters:
       - file: book/changing/local-stationarity.ipynb
       - file: book/changing/empirical-likelihood.ipynb
@@ -35,6 +39,7 @@ parts:
       - file: book/changing/ratio-law.ipynb
       - file: book/changing/table-one.ipynb
   - caption: Beyond the papers
+    numbered: 2
     chapters:
       - file: book/beyond/features.ipynb
       - file: book/beyond/splines.ipynb
@@ -43,12 +48,14 @@ parts:
       - file: book/beyond/long-memory.ipynb
       - file: book/beyond/time-varying.ipynb
   - caption: Several series
+    numbered: 2
     chapters:
       - file: book/several/coherence.ipynb
       - file: book/several/multivariate.ipynb
       - file: book/several/trials.ipynb
       - file: book/several/business-cycle.ipynb
   - caption: In practice
+    numbered: 2
     chapters:
       - file: book/practice/el-nino.ipynb
       - file: book/practice/carbon-dioxide.ipynb

@@ -29,6 +29,7 @@ sphinx:
     tools.course.extension: .
     tools.moving.extension: .
     tools.repository: .
+    tools.source.extension: .
   config:
     # The whole list, so as to leave out Jupyter Book's sphinx_thebe, which the book does not use
     # and whose script would be declared twice on every page.
@@ -49,6 +50,7 @@ sphinx:
       - tools.course.extension
       - tools.moving.extension
       - tools.repository
+      - tools.source.extension
     autodoc_typehints: none
     napoleon_use_ivar: true
     default_role: code

@@ -11,8 +11,8 @@ import nbformat
 import pytest
 
 import spectral
-from tools.course.bibliography import CITATION, NOTES, read_entries
 from tools.notebooks import fold_solutions
+from tools.source.bibliography import CITATION, NOTES, read_entries
 
 ROOT = Path(__file__).parents[1]
 PAGES = [

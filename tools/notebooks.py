@@ -1,46 +1,61 @@
-"""Execute chapters: turn each MyST ``.md`` into the ``.ipynb`` that is committed beside it.
+"""Write the reading copy of each chapter: the executed ``.ipynb`` that lies beside its ``.md``.
 
-Run ``python tools/notebooks.py [chapter.md ...]``; with no argument it runs every chapter.
+A chapter is run only if its code has changed. Otherwise it keeps its outputs.
 """
 
+import argparse
+import base64
+import io
 import os
 import sys
 import time
 from pathlib import Path
 
-import jupytext
 import nbformat
 from nbclient import NotebookClient
+from nbformat import NotebookNode
+from PIL import Image
 
-BOOK = Path(__file__).resolve().parents[1] / "book"
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # a script sees only its own folder
 
-
-def chapters() -> list[Path]:
-    """List the Markdown files of the book that hold code cells."""
-    pages = [path for path in BOOK.rglob("*.md") if ".ipynb_checkpoints" not in path.parts]
-    return sorted(path for path in pages if "\nkernelspec:" in path.read_text(encoding="utf-8"))
-
-
-def fold_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """Give the heading "Solutions" a cell of its own, which JupyterLab opens collapsed."""
-    cells, text_cell = [], nbformat.v4.new_markdown_cell
-    for cell in notebook.cells:
-        before, heading, after = f"\n{cell.source}\n".partition("\n## Solutions\n")
-        if heading:
-            folded = text_cell(heading.strip(), metadata={"jp-MarkdownHeadingCollapsed": True})
-            parts = [text_cell(before.strip()), folded, text_cell(after.strip())]
-            cells += [part for part in parts if part.source]
-        else:
-            cells.append(cell)
-    notebook.cells = cells
-    return notebook
+from tools.source import SourceError
+from tools.source.cells import attach_stills
+from tools.source.pages import Page, page_at, read_pages
+from tools.source.reading import ReadingCopy, code_cells, is_current, read_stored, take_outputs
 
 
-def execute(chapter: Path) -> None:
-    """Run one chapter and store it, leaving out all that would differ between two runs."""
-    notebook = fold_solutions(jupytext.read(chapter))
-    for number, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{number}"
+def main() -> None:
+    """Read the command line, and write the notebooks that it names."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("chapters", nargs="*", type=Path, help="sources; all of them by default")
+    parser.add_argument("--execute", action="store_true", help="run unchanged code too")
+    arguments = parser.parse_args()
+    try:
+        pages = list(map(page_at, arguments.chapters)) or read_pages()
+        for page in filter(lambda page: page.code, pages):
+            print(f"{page.path.name}: {write(page, arguments.execute)}", flush=True)
+    except SourceError as error:
+        sys.exit(f"Cannot go on: {error}")
+
+
+def write(page: Page, force: bool = False) -> str:
+    """Write one reading copy, and say what that took."""
+    notebook = attach_stills(ReadingCopy(page).notebook())
+    stored = read_stored(page)
+    if is_current(notebook, stored) and not force:
+        take_outputs(notebook, stored)
+        notebook.metadata.language_info = stored.metadata.language_info
+        report = "outputs kept"
+    else:
+        started = time.perf_counter()
+        execute(notebook, page.path.parent)
+        report = f"run in {time.perf_counter() - started:.0f} s"
+    nbformat.write(notebook, page.notebook)
+    return report
+
+
+def execute(notebook: NotebookNode, folder: Path) -> None:
+    """Run a notebook, leaving out all that would differ between two runs."""
     # Under any backend but its default, the kernel would show no figures.
     environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     NotebookClient(
@@ -49,16 +64,24 @@ def execute(chapter: Path) -> None:
         coalesce_streams=True,
         store_widget_state=False,
         skip_cells_with_tag="widget",  # a stored widget has lost its kernel, and shows an error
-        resources={"metadata": {"path": chapter.parent}},
+        extra_arguments=["--InlineBackend.figure_formats=retina"],  # two pixels for each one shown
+        resources={"metadata": {"path": folder}},
     ).execute(env=environment)
-    # Without Jupytext's header, saving in JupyterLab cannot overwrite the Markdown source.
-    notebook.metadata.pop("jupytext", None)
     notebook.metadata.language_info.pop("version")
-    nbformat.write(notebook, chapter.with_suffix(".ipynb"))
+    for cell in code_cells(notebook):
+        for output in cell.outputs:
+            if "image/png" in output.get("data", {}):
+                output.data["image/png"] = compact(output.data["image/png"])
+
+
+def compact(png: str) -> str:
+    """Store a picture, given in base 64, with a palette of 256 colours."""
+    picture = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    indexed = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    file = io.BytesIO()
+    indexed.save(file, "png", optimize=True)
+    return base64.b64encode(file.getvalue()).decode()
 
 
 if __name__ == "__main__":
-    for path in [Path(name) for name in sys.argv[1:]] or chapters():
-        started = time.perf_counter()
-        execute(path)
-        print(f"{path.name}: {time.perf_counter() - started:.0f} s")
+    main()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ..source.bibliography import NOTES
 from . import BOOK
-from .bibliography import NOTES
 
 # A fenced directive. Its closing fence is as long as its opening one, so it may hold shorter ones.
 DIRECTIVE = re.compile(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..source.bibliography import unlink
 from . import BOOK, syllabus
-from .bibliography import unlink
 from .site import Target
 from .students import ROLE
 from .system import run

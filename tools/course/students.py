@@ -10,8 +10,8 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from ..source.bibliography import references, unlink
 from . import CourseError
-from .bibliography import references, unlink
 from .chapters import DIRECTIVE, Chapter, options, read_chapters
 from .site import Target
 from .system import fresh

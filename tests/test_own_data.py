@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-from collections import defaultdict
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -18,8 +17,7 @@ from nbclient import NotebookClient
 
 import spectral
 from tools.course.chapters import read_chapters
-from tools.course.site import Target
-from tools.course.students import student_notebook
+from tools.course.students import StudentCopy
 
 CHAPTER = read_chapters()["your-own-data"]
 COLUMNS = {"time_column": "when", "value_column": "flow"}
@@ -56,7 +54,7 @@ def run(cells):
 
 def read(text, **settings):
     Path("river.csv").write_bytes(text.encode(settings.get("encoding", "utf-8")))
-    return run(code("3.", path="river.csv", **COLUMNS | settings)).series
+    return run(code("Settle", path="river.csv", **COLUMNS | settings)).series
 
 
 def river(times, steps, amplitude=3):
@@ -143,15 +141,15 @@ def test_a_kernel_runs_every_cell_and_solution_without_a_warning(name):
 def test_dates_written_as_numbers_stop_the_fit_until_their_format_is_given():
     river(dates(120, "MS").strftime("%Y%m"), 12).to_csv("river.csv", index=False)
     with pytest.raises(ValueError, match="date_format"):
-        run(code("7.", path="river.csv", **COLUMNS))
-    done = run(code("7.", path="river.csv", date_format="%Y%m", **COLUMNS))
+        run(code("Read the diagnostics", path="river.csv", **COLUMNS))
+    done = run(code("Read the diagnostics", path="river.csv", date_format="%Y%m", **COLUMNS))
     assert done.post.period().median == pytest.approx(1, rel=0.03)
 
 
 @pytest.mark.full
 def test_a_known_period_measures_a_cycle_too_faint_for_the_search(capsys):
     river(dates(400, "D"), 7, amplitude=0.3).to_csv("river.csv", index=False)
-    searched = run(code("7.", path="river.csv", **COLUMNS)).post
+    searched = run(code("Read the diagnostics", path="river.csv", **COLUMNS)).post
     assert not (searched.sinusoids()["probability"] > 0.5).any()
     named = run(code("Exercises", path="river.csv", known_periods=[7], **COLUMNS))
     for fit in named.fits.values():
@@ -248,7 +246,7 @@ def test_a_time_that_cannot_be_read_is_named(odd):
 
 def test_the_example_is_found_from_any_folder_and_follows_the_recipe_in_the_exercises():
     (recipe,) = [cell for cell in code() if "well.simulate" in cell]
-    done = run([*code("3."), recipe.partition("daily =")[0]])
+    done = run([*code("Settle"), recipe.partition("daily =")[0]])
     present = done.series.dropna()
     np.testing.assert_allclose(present, done.level[present.index], atol=0.005)
     assert (done.series.isna().sum(), len(done.level) - len(done.series), done.repeats) == (
@@ -259,6 +257,6 @@ def test_the_example_is_found_from_any_folder_and_follows_the_recipe_in_the_exer
 
 
 def test_the_students_copy_keeps_the_parameters_tag():
-    cells = student_notebook(CHAPTER, defaultdict(lambda: Target("elsewhere", "Thing 1"))).cells
+    cells = StudentCopy(CHAPTER.source).notebook().cells
     (tagged,) = [cell for cell in cells if "parameters" in cell.metadata.get("tags", [])]
     assert re.findall(r"(?m)^(\w+) =", tagged.source) == ["path", *COLUMNS]

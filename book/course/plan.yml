@@ -96,7 +96,7 @@ course:
           set: [ex-carbon-trend, ex-carbon-interpolate]
       labs:
         - chapter: your-own-data
-          core: {2. Read the file: 10, 3. Settle the units: 3, 7. Read the diagnostics: 9, 8. Save and report: 6}
+          core: {Read the file: 10, Settle the units: 3, Read the diagnostics: 9, Save and report: 6}
           framing: 5
           set: [ex-own-weeks]
       options:
@@ -267,7 +267,7 @@ workshop:
         - chapter: changing-series
           core: {Preparing the record: 4, A surface: 9}
         - chapter: your-own-data
-          core: {1. Write down the question: 2, 2. Read the file: 9, 3. Settle the units: 3, "6. Choose a method, and fit": 3,
-                 7. Read the diagnostics: 7, 8. Save and report: 4}
+          core: {Write down the question: 2, Read the file: 9, Settle the units: 3, "Choose a method, and fit": 3,
+                 Read the diagnostics: 7, Save and report: 4}
           set: [ex-own-project]
       note: Each participant fits and checks their own series, and ends by showing one figure and one interval.

@@ -1,17 +1,11 @@
-"""The stored notebooks are the executed form of their Markdown sources."""
+"""The book's pages are complete, and what they cite or name exists."""
 
 import re
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-import jupytext
-import nbformat
 import pytest
 
 import spectral
-from tools.notebooks import fold_solutions
 from tools.source.bibliography import CITATION, NOTES, read_entries
 
 ROOT = Path(__file__).parents[1]
@@ -19,74 +13,6 @@ PAGES = [
     page for page in sorted((ROOT / "book").rglob("*.md")) if ".ipynb_checkpoints" not in page.parts
 ]
 CHAPTERS = [page for page in PAGES if "\nkernelspec:" in page.read_text()]
-each_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda page: page.stem)
-
-
-def code_cells(chapter):
-    return [
-        cell
-        for cell in nbformat.read(chapter.with_suffix(".ipynb"), 4).cells
-        if cell.cell_type == "code"
-    ]
-
-
-def is_widget(cell):
-    return "widget" in cell.metadata.get("tags", [])
-
-
-@each_chapter
-def test_notebook_is_executed_and_in_step_with_its_source(chapter):
-    def content(notebook):
-        cells = fold_solutions(notebook).cells
-        return [(cell.cell_type, cell.source, cell.metadata) for cell in cells]
-
-    stored = chapter.with_suffix(".ipynb")
-    assert content(nbformat.read(stored, 4)) == content(jupytext.read(chapter)), (
-        "run `make notebooks`"
-    )
-    counts = [cell.execution_count for cell in code_cells(chapter) if not is_widget(cell)]
-    assert counts == list(range(1, len(counts) + 1))
-    assert stored.stat().st_size < 1_000_000
-
-
-@each_chapter
-def test_nbval_can_see_every_cell(chapter):
-    for cell in code_cells(chapter):
-        if is_widget(cell):
-            # nbval runs it but cannot compare it, so it may do nothing except make the sliders.
-            assert cell.metadata == {"tags": ["widget", "remove-cell", "nbval-ignore-output"]}
-            assert re.fullmatch(r"explore\.sliders\(explore\.\w+\)", cell.source)
-            assert cell.outputs == []
-            continue
-        assert "jupyter.widget" not in str(cell.outputs)
-        assert "nbval" not in f"{cell.source} {cell.metadata}".lower()
-        assert not any(output.get("name") == "stderr" for output in cell.outputs)
-        if any("image/png" in output.get("data", {}) for output in cell.outputs):
-            assert any(output.get("name") == "stdout" for output in cell.outputs), cell.source
-            assert cell.metadata["mystnb"]["image"]["alt"]
-            assert cell.metadata["mystnb"]["figure"]["caption"]
-
-
-@each_chapter
-def test_every_exercise_is_graded_and_solved_and_its_check_is_run(chapter):
-    text, code = chapter.read_text(), "\n".join(cell.source for cell in code_cells(chapter))
-    exercises = re.findall(
-        r"^(`{3,})\{exercise\}([^\n]*)\n:label: (\S+)\n(.*?)^\1$", text, re.M | re.S
-    )
-    assert len(exercises) == text.count("{exercise}")
-    for _, title, label, body in exercises:
-        assert re.search(r"\((easy|medium|hard)", title)
-        assert f"{{solution}} {label}\n" in text.partition("\n## Solutions\n")[2]
-        for check in re.findall(r"^assert .*", body, re.M):
-            assert check in code
-
-
-@pytest.mark.full
-@each_chapter
-def test_the_stored_notebook_keeps_its_solutions_folded(chapter):
-    cells = nbformat.read(chapter.with_suffix(".ipynb"), 4).cells
-    folded = [cell.source for cell in cells if cell.metadata.get("jp-MarkdownHeadingCollapsed")]
-    assert folded == ["## Solutions"] * ("{solution}" in chapter.read_text())
 
 
 def test_every_page_is_in_the_table_of_contents():
@@ -172,23 +98,3 @@ def test_every_public_name_is_in_the_reference():
     assert [
         name for name in spectral.__all__ if not re.search(rf"spectral\.{name}\b", reference)
     ] == []
-
-
-@pytest.mark.full
-def test_nbval_fails_when_the_librarys_numbers_change(tmp_path):
-    shutil.copy(ROOT / "book" / "spectra" / "first-spectrum.ipynb", tmp_path)
-    # The kernel starts in the notebook's folder, and so imports this copy.
-    units = shutil.copytree(ROOT / "spectral", tmp_path / "spectral") / "units.py"
-    units.write_text(units.read_text().replace("4 * np.pi / self.fs", "4.01 * np.pi / self.fs"))
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-x",
-        "--nbval",
-        "--nbval-current-env",
-        "first-spectrum.ipynb",
-    ]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 1
-    assert "Cell outputs differ" in result.stdout

@@ -50,7 +50,7 @@ def _build(arguments: argparse.Namespace) -> Path:
             decks.write_decks(plan.read_plan(), SITE, site.read_targets(SITE), KIT / "slides")
             return _zipped("slides")
         case "students":
-            students.write_notebooks(site.read_targets(SITE), KIT / "notebooks")
+            students.write_notebooks(KIT / "notebooks")
             return _zipped("notebooks")
         case name:
             handouts.write_handout(name, site.read_targets(SITE), KIT)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..source.bibliography import unlink
+from ..source.markdown import ROLE
 from . import BOOK, syllabus
 from .site import Target
-from .students import ROLE
 from .system import run
 
 _LOOK = {"geometry": "a4paper,margin=2.4cm", "fontsize": "11pt", "mainfont": "FreeSerif"}

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from threading import Lock
+from typing import Any
 
 from tqdm import tqdm
 
@@ -63,6 +64,8 @@ def progress_bar(steps: int) -> tqdm:
         delay=PROGRESS_DELAY,
         leave=False,
         bar_format="sampling {percentage:3.0f}%|{bar}| {elapsed}<{remaining}",
+        # A notebook shows stderr in a pink box, which would stay after the bar is wiped out.
+        file=sys.stdout if _kernel() else sys.stderr,
         disable=not _is_watched(),
     )
 
@@ -87,7 +90,12 @@ def in_threads(tasks: Sequence[Callable[..., Result]], threads: int, steps: int)
 
 def _is_watched() -> bool:
     """Tell a terminal or live notebook from a batch run, whose stored output must not vary."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is not None and hasattr(shell, "kernel"):
-        return bool(shell.kernel.get_parent().get("content", {}).get("allow_stdin"))
+    if kernel := _kernel():
+        return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))
     return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _kernel() -> Any:
+    """Give the Jupyter kernel that runs this code, or None."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return getattr(shell, "kernel", None)

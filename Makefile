@@ -31,19 +31,20 @@ LIBRARY_TESTS := -n 2 $(addprefix --ignore=,$(wildcard $(BOOK_TESTS)))
 book: $(VENV)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --all
 
-# The second build reads only the teaching pages again, which now find the downloads and link to them.
-site: course
+# The PDF takes longest, so it is typeset while the rest is made.
+site: require-course slides students
+	$(COURSE) pdf & pdf=$$!; \
+		WITH_KIT=1 $(MAKE) syllabus workshop projects book; made=$$?; \
+		wait $$pdf && exit $$made
 	rm -rf _build/html/course
 	cp -R _build/course _build/html/course
-	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
 course: require-course syllabus workshop slides students projects pdf
 
-# These take the numbers of statements, figures and exercises from the built book.
-syllabus workshop projects: require-handouts book
+syllabus workshop projects: require-handouts
 	$(COURSE) $@
 
-slides students: book
+slides students: $(VENV)
 	$(COURSE) $@
 
 pdf: require-pdf

@@ -1,9 +1,10 @@
-"""The teaching page's list of downloads, which links only to files that the site holds."""
+"""Links to the kit's files, written ``{kit}`words <file>` `` and made relative to each reader."""
 
 import re
 from pathlib import Path
 
 PLACEHOLDER = re.compile(r"^% generated: downloads$", re.M)
+LINK = re.compile(r"\{kit\}`(?P<words>[^`<]+) <(?P<file>[^`>]+)>`")
 FOLDER = "course"
 # What each target of the Makefile makes, and its files under FOLDER.
 KIT = {
@@ -17,21 +18,16 @@ KIT = {
 _WORDS = {".pdf": "PDF", ".docx": "Word", ".html": "view", ".zip": "zip"}
 
 
-def fill(page: str, site: Path, docname: str) -> str:
-    """Replace the line ``% generated: downloads`` in the page `docname` of a site."""
-    return PLACEHOLDER.sub(lambda _: _table(site, "../" * docname.count("/")), page)
+def link(words: str, file: str) -> str:
+    """Write a link to a file of the kit."""
+    return f"{{kit}}`{words} <{file}>`"
 
 
-def _table(site: Path, up: str) -> str:
-    links = {
-        target: ", ".join(
-            f'<a href="{up}{FOLDER}/{name}">{_WORDS[Path(name).suffix]}</a>'
-            for name in files
-            if (site / FOLDER / name).exists()
-        )
-        for target, (_, files) in KIT.items()
-    }
+def fill(page: str, linked: bool) -> str:
+    """Replace the line ``% generated: downloads`` by a table, with links if the kit is at hand."""
     rows = [["Material", "Command", "Download"], ["---"] * 3]
-    rows += [[what, f"`make {target}`", links[target]] for target, (what, _) in KIT.items()]
-    columns = 3 if any(links.values()) else 2
-    return "\n".join(f"| {' | '.join(row[:columns])} |" for row in rows)
+    for target, (what, files) in KIT.items():
+        links = (link(_WORDS[Path(file).suffix], file) for file in files)
+        rows.append([what, f"`make {target}`", ", ".join(links)])
+    table = "\n".join(f"| {' | '.join(row if linked else row[:2])} |" for row in rows)
+    return PLACEHOLDER.sub(lambda _: table, page)

@@ -25,6 +25,11 @@ class Lesson:
     whole: bool  # whether the chapter's other sections are offered as optional
 
     @property
+    def name(self) -> str:
+        """Its name within its unit, such as "Lecture 2"."""
+        return self.place.partition(", ")[2].capitalize()
+
+    @property
     def minutes(self) -> int:
         """The length of the lesson."""
         return self.framing + sum(self.core.values())
@@ -48,6 +53,11 @@ class Unit:
     practice: int  # minutes left for exercises
     note: str
 
+    @property
+    def offered(self) -> list[Lesson]:
+        """Its lessons, and then its options."""
+        return self.lessons + self.options
+
 
 def read_plan(path: Path = PLAN) -> dict[str, list[Unit]]:
     """Read the units of the ``course`` and of the ``workshop``."""
@@ -60,6 +70,11 @@ def read_plan(path: Path = PLAN) -> dict[str, list[Unit]]:
         raise CourseError(f"an entry of {path.name} lacks the key {error}") from None
 
 
+def lessons(plans: dict[str, list[Unit]]) -> list[Lesson]:
+    """List every lesson and option."""
+    return [lesson for units in plans.values() for unit in units for lesson in unit.offered]
+
+
 def _units(plan: dict[str, Any]) -> list[Unit]:
     units, taught = [], set()
     for number, entry in enumerate(plan["units"], 1):
@@ -67,7 +82,7 @@ def _units(plan: dict[str, Any]) -> list[Unit]:
         needs = [_find(need, read_chapters(), name, "chapter") for need in entry.get("needs", [])]
         if early := [need.name for need in needs if need.name not in taught]:
             raise CourseError(f"{name} needs {', '.join(early)}, which no earlier one teaches")
-        lessons = [
+        timed = [
             _lesson(lesson, plan, number, kind, order)
             for kind in ("lecture", "lab")
             for order, lesson in enumerate(entry.get(f"{kind}s", []), 1)
@@ -77,11 +92,11 @@ def _units(plan: dict[str, Any]) -> list[Unit]:
             for order, lesson in enumerate(entry.get("options", []), 1)
         ]
         minutes = entry.get("minutes", plan["minutes"])
-        if (practice := minutes - sum(lesson.minutes for lesson in lessons)) < 0:
+        if (practice := minutes - sum(lesson.minutes for lesson in timed)) < 0:
             raise CourseError(f"{name} overruns its {minutes} minutes by {-practice}")
-        taught |= {lesson.chapter.name for lesson in lessons}
+        taught |= {lesson.chapter.name for lesson in timed}
         start, note = entry.get("start", ""), entry.get("note", "")
-        units.append(Unit(name, entry["title"], start, needs, lessons, options, practice, note))
+        units.append(Unit(name, entry["title"], start, needs, timed, options, practice, note))
     return units
 
 

@@ -35,8 +35,8 @@ def configure(app: Sphinx, config: Config) -> None:
         "pointsize": "11pt",
         "extraclassoptions": "oneside,openany",
         "babel": r"\usepackage{babel}",
-        "fontpkg": (TEMPLATES / "fonts.tex").read_text(encoding="utf-8"),
-        "preamble": (TEMPLATES / "preamble.tex").read_text(encoding="utf-8"),
+        "fontpkg": _read("fonts.tex"),
+        "preamble": _read("preamble.tex") + _read("links.tex"),
         # A figure stays by its cell. Afloat, it can fall off a page that also holds a long table.
         "figure_align": "H",
         "fncychap": "",
@@ -45,6 +45,10 @@ def configure(app: Sphinx, config: Config) -> None:
         "makeindex": "",
         "printindex": "",
     }
+
+
+def _read(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def adapt(app: Sphinx, book: nodes.document, docname: str) -> None:

@@ -3,27 +3,37 @@
 import re
 from datetime import datetime, timedelta
 
+from .chapters import Chapter
+from .downloads import link
 from .plan import Lesson, Unit, read_plan
 
 PLACEHOLDER = re.compile(r"^% generated: (course|workshop)$", re.M)
 
 
-def fill(page: str) -> str:
+def fill(page: str, linked: bool) -> str:
     """Replace a page's line ``% generated: course`` or ``% generated: workshop``."""
-    return PLACEHOLDER.sub(lambda found: describe(read_plan()[found[1]]), page)
+    return PLACEHOLDER.sub(lambda found: describe(read_plan()[found[1]], linked), page)
 
 
-def describe(units: list[Unit]) -> str:
-    """Write a table of the units, and then a section for each."""
-    rows = ["| When | Subject | Chapters |", "|---|-------|----------|"]  # pandoc reads widths
+def describe(units: list[Unit], linked: bool) -> str:
+    """Write a table of the units, and then a section for each, `linked` to the kit or not."""
+    # pandoc reads the columns' widths from the hyphens.
+    rows = ["| When | Subject | Core | Options |", "|---|------|-------|-------|"]
     for unit in units:
-        names = dict.fromkeys(lesson.chapter.name for lesson in unit.lessons)
-        chapters = "; ".join(
-            [f"{{ref}}`chapter-{name}`" for name in names]
-            + [f"{{ref}}`chapter-{option.chapter.name}` (option)" for option in unit.options]
+        core, options = (
+            _chapters([lesson.chapter for lesson in group])
+            for group in (unit.lessons, unit.options)
         )
-        rows.append(f"| {_hours(unit) or unit.name} | {unit.title} | {chapters} |")
-    return "\n\n".join(["## At a glance", "\n".join(rows), *map(_unit, units)])
+        when = _hours(unit) or unit.name.replace(" ", "\N{NO-BREAK SPACE}")
+        rows.append(f"| {when} | {unit.title} | {core} | {options} |")
+    if not any(unit.options for unit in units):
+        rows = [row.rsplit("|", 2)[0] + "|" for row in rows]
+    return "\n\n".join(["## At a glance", "\n".join(rows), *(_unit(one, linked) for one in units)])
+
+
+def _chapters(chapters: list[Chapter]) -> str:
+    numbers = {chapter.name: chapter.number for chapter in chapters}
+    return "; ".join(f"{{ref}}`chapter-{name}` ({number})" for name, number in numbers.items())
 
 
 def _hours(unit: Unit) -> str:
@@ -34,12 +44,12 @@ def _hours(unit: Unit) -> str:
     return f"{unit.start}–{end:%H:%M}"
 
 
-def _unit(unit: Unit) -> str:
-    needs = "; ".join(f"{{ref}}`chapter-{chapter.name}`" for chapter in unit.needs)
+def _unit(unit: Unit, linked: bool) -> str:
     parts = [
         f"## {unit.name}: {unit.title}",
         f"**Time:** {_hours(unit)}" if unit.start else "",
-        f"**Builds on:** {needs or 'the prerequisites alone'}",
+        f"**Builds on:** {_chapters(unit.needs) or 'the prerequisites alone'}",
+        "\n".join(map(_materials, unit.offered)) if linked else "",
         *map(_lesson, unit.lessons),
         f"### Practice ({unit.practice} minutes)",
         _exercises(unit.lessons),
@@ -47,6 +57,12 @@ def _unit(unit: Unit) -> str:
         *(f"{_lesson(option)}\n\n{_exercises([option])}" for option in unit.options),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _materials(lesson: Lesson) -> str:
+    slides = link("slides", f"slides/{lesson.deck}.html")
+    notebook = link("notebook", f"notebooks/{lesson.chapter.source.notebook.name}")
+    return f"- {lesson.name}, *{lesson.chapter.title}*: {slides} · {notebook}"
 
 
 def _exercises(lessons: list[Lesson]) -> str:
@@ -59,11 +75,10 @@ def _exercises(lessons: list[Lesson]) -> str:
 
 def _lesson(lesson: Lesson) -> str:
     chapter = lesson.chapter
-    heading = lesson.place.partition(", ")[2].capitalize()
     times = {"Opening question and summary": lesson.framing} | lesson.core
     parts = [
-        f"### {heading}: {chapter.title} ({lesson.minutes} minutes)",
-        f"From {{ref}}`chapter-{chapter.name}`"
+        f"### {lesson.name}: {chapter.title} ({lesson.minutes} minutes)",
+        f"From chapter {chapter.number}, {{ref}}`chapter-{chapter.name}`"
         + (", students learn:" if chapter.objectives else "."),
         "\n".join(f"- {objective}" for objective in chapter.objectives),
         "| Core | Minutes |\n|---|--:|\n"

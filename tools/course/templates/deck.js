@@ -1,8 +1,21 @@
-// Typeset the formulas, shrink any slide that they overfill, and then start reveal.js.
-function shrinkToFit(body) {
-  const overflows = () => body.scrollHeight > body.clientHeight || body.scrollWidth > body.clientWidth;
-  for (let size = parseFloat(getComputedStyle(body).fontSize); overflows() && size > 12; size--) {
-    body.style.fontSize = `${size - 1}px`;
+// Typeset the formulas, fit each slide to its frame, and then start reveal.js.
+const LARGEST = 32, SMALLEST = 16; // pixels of text, on a slide 720 high
+
+function overflows(body) {
+  const boxes = [body, ...body.querySelectorAll(".exhibit, .points")];
+  return boxes.some(box => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1);
+}
+
+// Take the largest text that fits. At each size, points go beside the exhibit if they can, and else below it.
+function fit(body) {
+  const isNarrow = body.querySelector(".plot, .diagram, .motion, .cell") && body.querySelector(".points");
+  const layouts = isNarrow ? ["beside", "below"] : ["below"];
+  for (let size = LARGEST; size >= SMALLEST; size -= 2) {
+    body.style.fontSize = `${size}px`;
+    for (const layout of layouts) {
+      body.dataset.layout = layout;
+      if (!overflows(body)) return;
+    }
   }
 }
 
@@ -15,23 +28,31 @@ function keepPunctuation(formula) {
   }
 }
 
-async function markIfTall(image) {
-  await image.decode();
-  image.closest(".body").classList.toggle("tall", image.naturalWidth < 1.5 * image.naturalHeight);
+// A section's slides share its text as their notes, which is typeset only when it is needed.
+function fillNotes({ currentSlide }) {
+  const notes = currentSlide.querySelector(".notes");
+  if (currentSlide.dataset.text && !notes.hasChildNodes()) {
+    notes.innerHTML = document.getElementById(currentSlide.dataset.text).innerHTML;
+    MathJax.texReset(); // an equation's number may come again
+    MathJax.typeset([notes]);
+  }
 }
 
 window.MathJax = {
   // The menu would fetch more scripts, and the speaker's window would show hidden MathML twice.
-  options: { enableMenu: false, renderActions: { assistiveMml: [] } },
+  options: { enableMenu: false, renderActions: { assistiveMml: [] }, skipHtmlTags: { "[+]": ["template"] } },
   startup: {
     async pageReady() {
+      await Promise.all([...document.fonts].map(face => face.load()));
+      await Promise.all([...document.images].map(image => image.decode()));
       await MathJax.startup.defaultPageReady();
-      await Promise.all([...document.querySelectorAll(".figure img")].map(markIfTall));
       document.querySelectorAll("span.math").forEach(keepPunctuation);
-      document.querySelectorAll(".body").forEach(shrinkToFit);
+      document.querySelectorAll(".body").forEach(fit);
       document.querySelector(".reveal").classList.remove("measuring");
+      Reveal.on("ready", fillNotes);
+      Reveal.on("slidechanged", fillNotes);
       await Reveal.initialize({
-        width: 1280, height: 720, margin: 0.02, center: false, hash: true, slideNumber: "c",
+        width: 1280, height: 720, margin: 0, center: false, hash: true, slideNumber: "c/t", display: "flex",
         transition: "none", controls: false, scrollActivationWidth: null, plugins: [RevealNotes],
       });
     },

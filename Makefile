@@ -3,6 +3,8 @@ BIN := .venv/bin
 VENV := .venv/installed
 # Limit `make notebooks` to some chapters with CHAPTERS=book/spectra/first-spectrum.md
 CHAPTERS ?=
+# With EXECUTE=1 it also runs those whose code has not changed.
+EXECUTE ?=
 # How many variants of each paper `make assessment SEED=...` draws. SEED has no default.
 VARIANTS ?= 4
 COURSE := $(BIN)/python -m tools.course
@@ -95,7 +97,7 @@ lint: $(VENV)
 	$(BIN)/mypy
 
 notebooks: $(VENV)
-	$(BIN)/python tools/notebooks.py $(CHAPTERS)
+	$(BIN)/python tools/notebooks.py $(if $(EXECUTE),--execute) $(CHAPTERS)
 
 lab: $(VENV)
 	$(BIN)/jupyter lab book

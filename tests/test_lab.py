@@ -79,9 +79,8 @@ def choose(page, menu, item):
 
 
 def errors(page):
-    """Find errors and warnings. A slow machine also shows progress bars, and then blanks them."""
-    stderr = page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
-    return stderr.filter(has_not_text=re.compile(r"^\s*(sampling +\d+%\|[^|]*\| \S+\s*)?$"))
+    """Find the pink boxes, which hold errors and warnings."""
+    return page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
 
 
 def run_afresh(page):
@@ -96,17 +95,19 @@ def run_afresh(page):
     assert errors(page).all_text_contents() == []
 
 
-def test_a_chapter_renders_and_runs_and_keeps_its_solutions_until_asked(open_notebook):
+def test_a_chapter_reads_cleanly_and_runs_and_keeps_each_solution_until_asked(open_notebook):
     path = "book/spectra/periodogram.ipynb"
     page, source = open_notebook(path), (ROOT / path).with_suffix(".md").read_text()
-    blocks = page.locator(".myst-exercise-title")
-    expect(blocks.filter(has_text=re.compile("^Exercise"))).to_have_count(
+    expect(page.locator("h3", has_text=re.compile(r"^Exercise 3\.\d+: "))).to_have_count(
         source.count("{exercise}")
     )
-    expect(page.locator(".myst-proof")).to_have_count(len(re.findall(r"`\{prf:(?!ref)", source)))
-    expect(page.locator(".myst-proof-title", has_text="Theorem").first).to_be_visible()
-    assert not re.search(r"\{(prf:\w+|exercise|solution)\}|\$\$", page.inner_text(".jp-Notebook"))
-    assert page.locator(".katex").count() > 0 == page.locator(".katex-error").count()
+    expect(page.locator("strong", has_text=re.compile(r"^Fig\. 3\.\d+\.$"))).to_have_count(
+        source.count("  figure:") + source.count("{figure}") + source.count("{moving}")
+    )
+    text = page.locator(".jp-RenderedMarkdown")
+    expect(text.filter(has_text="$")).to_have_count(0, timeout=PATIENCE)
+    assert page.locator("mjx-container").count() > 0 == page.locator("mjx-merror").count()
+    assert text.locator("img").evaluate_all("all => all.every(img => img.naturalWidth)")
 
     run_afresh(page)
     stored = nbformat.read(ROOT / path, 4).cells
@@ -116,11 +117,18 @@ def test_a_chapter_renders_and_runs_and_keeps_its_solutions_until_asked(open_not
     first_print = next(output.text for output in outputs if "text" in output)
     expect(page.locator(".jp-OutputArea-output", has_text=first_print).first).to_be_visible()
 
-    solutions = blocks.filter(has_text=re.compile("^Solution"), visible=True)
+    solutions = page.get_by_text("Back to the question").filter(visible=True)
     expect(solutions).to_have_count(0)
     expect(page.locator(".jp-CodeCell").last).to_be_hidden()
-    page.get_by_text("cells hidden").click()
-    expect(solutions).to_have_count(source.count("{solution}"))
+    page.get_by_role("link", name="Solution", exact=True).first.click()
+    expect(page.locator("h3", has_text="Solution to Exercise 3.1").first).to_be_in_viewport()
+    page.get_by_text(re.compile("cells? hidden")).first.click()
+    expect(solutions).to_have_count(1)
+
+    link = page.locator("a[href*='stationarity.ipynb'][href*='#cell-id=']").first
+    statement = page.locator("strong", has_text=f"{link.inner_text()}.")
+    link.click()
+    expect(statement).to_be_in_viewport(timeout=PATIENCE)
 
 
 def test_moving_a_slider_redraws_its_figure(open_notebook):
@@ -138,7 +146,9 @@ def test_moving_a_slider_redraws_its_figure(open_notebook):
     assert errors(page).count() == 0
 
 
-def test_a_long_fit_shows_progress_and_the_stop_button_ends_it(server, open_notebook):
+def test_a_long_fit_shows_progress_that_leaves_no_trace_and_the_stop_button_ends_it(
+    server, open_notebook
+):
     cells = [
         "import threading, spectral\nx = spectral.ARMA(ma=[0.9]).simulate(50_000, rng=1)",
         "post = spectral.fit(x, draws=100_000, chains=2)",
@@ -152,6 +162,8 @@ def test_a_long_fit_shows_progress_and_the_stop_button_ends_it(server, open_note
     page.get_by_text(re.compile(r"sampling +\d+%")).wait_for()
     page.locator("[data-command='notebook:interrupt-kernel']").click()
     errors(page).filter(has_text="KeyboardInterrupt").wait_for()
+    expect(page.get_by_text(re.compile(r"sampling +\d+%\|"))).to_have_count(0)
+    assert errors(page).count() == 1  # the interruption, and no empty box where the bar was
     page.locator(".jp-CodeCell .cm-content").nth(2).click()
     page.keyboard.press("Shift+Enter")
     assert page.locator(

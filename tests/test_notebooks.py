@@ -148,6 +148,41 @@ def test_a_stored_picture_keeps_its_colours_and_its_white():
 
 
 @pytest.mark.full
+def test_the_site_takes_the_source_with_the_stored_outputs_and_notices_a_change_to_either(tmp_path):
+    def edit(words, code):
+        cell = f"```{{code-cell}} ipython3\n{code}\n```\n"
+        header = "---\nkernelspec: {display_name: Python 3, name: python3}\n---\n"
+        (tmp_path / "index.md").write_text(f"{header}# Title\n\n{words}\n\n{cell}")
+
+    def store(code, printed):
+        cell = new_code_cell(code, outputs=[new_output("stream", text=printed)])
+        notebook = new_notebook(cells=[cell], metadata={"language_info": {"name": "python"}})
+        nbformat.write(notebook, tmp_path / "index.ipynb")
+
+    def build():
+        command = [sys.executable, "-m", "sphinx", "-q", tmp_path, tmp_path / "_build"]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+        return (tmp_path / "_build" / "index.html").read_text(), done.stderr
+
+    (tmp_path / "conf.py").write_text(
+        "extensions = ['myst_nb', 'tools.source.extension']\n"
+        "exclude_patterns = ['*.md', '_build', 'jupyter_execute']\n"
+        "nb_execution_mode = 'off'\n"
+    )
+    edit("Old words.", "x")
+    store("x", "old output")
+    html, warnings = build()
+    assert "Old words." in html and "old output" in html and not warnings
+    edit("New words.", "y")
+    html, warnings = build()
+    assert "New words." in html and "old output" not in html
+    assert "run `make notebooks CHAPTERS=index.md`" in warnings
+    store("y", "new output")
+    html, warnings = build()
+    assert "New words." in html and "new output" in html and not warnings
+
+
+@pytest.mark.full
 def test_nbval_fails_when_the_librarys_numbers_change(tmp_path):
     shutil.copy(ROOT / "book" / "spectra" / "first-spectrum.ipynb", tmp_path)
     # The kernel starts in the notebook's folder, and so imports this copy.

@@ -1,6 +1,5 @@
 """Student notebooks: the chapters without solutions or outputs, with room for the answers."""
 
-import shutil
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
@@ -18,15 +17,11 @@ from .system import fresh
 
 
 def write_notebooks(folder: Path) -> None:
-    """Write a notebook for each chapter, with the diagrams that it shows."""
-    figures = fresh(folder) / "figures"
-    figures.mkdir()
+    """Write a notebook for each chapter. Each holds its own pictures."""
+    fresh(folder)
     for chapter in read_chapters().values():
-        copy = StudentCopy(chapter.source)
-        nbformat.write(attach_stills(copy.notebook()), folder / chapter.source.notebook.name)
-        for block in copy.blocks():
-            if block.kind == "figure":
-                shutil.copy(chapter.path.parent / block.title, figures)
+        notebook = attach_stills(StudentCopy(chapter.source).notebook())
+        nbformat.write(notebook, folder / chapter.source.notebook.name)
 
 
 class StudentCopy(Copy):
@@ -35,10 +30,6 @@ class StudentCopy(Copy):
     def address(self, other: Page) -> str | None:
         """Name another chapter's copy."""
         return other.notebook.name if other.number else None
-
-    def picture(self, path: Path) -> str:
-        """Point into the folder of diagrams."""
-        return f"figures/{path.name}"
 
     def blocks(self) -> list[Block]:
         """Leave out the solutions."""

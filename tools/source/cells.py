@@ -1,6 +1,7 @@
 """A page as a notebook in plain Markdown: what the reading copy and the student's copy share."""
 
 import base64
+import mimetypes
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +23,7 @@ FOOTER = (
 
 
 class Copy:
-    """Makes a page's notebook. A subclass says where other files lie, and sets the exercises.
+    """Makes a page's notebook. A subclass says where the others lie, and sets the exercises.
 
     JupyterLab drops the anchors in a text, but can scroll to a cell. So every labelled block
     starts a cell, which has the label as its id.
@@ -30,15 +31,11 @@ class Copy:
 
     def __init__(self, page: Page) -> None:
         self.page = page
-        self.write = Writer(self._link, self.picture).write
+        self.write = Writer(self._link, self._picture).write
 
     def address(self, other: Page) -> str | None:
         """Say where another page's notebook is, seen from this one, if there is one."""
         raise NotImplementedError
-
-    def picture(self, path: Path) -> str:
-        """Say where a diagram is, given its path in the source."""
-        return path.as_posix()
 
     def blocks(self) -> list[Block]:
         """Choose the blocks to show."""
@@ -63,8 +60,6 @@ class Copy:
                 ids[len(cells)] = anchor(block)
                 cells += self.cells(block)
             earlier = block
-        if self.page.number:
-            cells[0].source = cells[0].source.replace("# ", f"# {self.page.number}. ", 1)
         cells += map(new_markdown_cell, filter(None, [self._references(), FOOTER]))
         for number, cell in enumerate(cells):
             cell.id = cell.metadata.pop("id", None) or ids.get(number) or f"cell-{number}"
@@ -83,6 +78,11 @@ class Copy:
         return (
             f"[{words}]({file})" if is_whole_page else f"[{words}]({file}#cell-id={found.anchor})"
         )
+
+    def _picture(self, path: Path) -> str:
+        """Put a diagram into its own address, since JupyterLab shows no attached SVG."""
+        drawing = (self.page.path.parent / path).read_bytes()
+        return f"data:{mimetypes.guess_type(path)[0]};base64,{base64.b64encode(drawing).decode()}"
 
     def _references(self) -> str:
         texts = (f"{block.body} {block.figure.get('caption', '')}" for block in self.blocks())

@@ -46,7 +46,7 @@ class Writer:
             case "prose":
                 return block.body
             case "heading":
-                return f"{'#' * block.options['level']} {block.title}"
+                return " ".join(filter(None, ["#" * block.options["level"], number, block.title]))
             case "equation":
                 return f"$$\n{block.body} \\tag{{{number.strip('()')}}}\n$$"
             case "listing":

@@ -30,13 +30,18 @@ class Target:
 
 @cache
 def read_numbers() -> dict[Block, str]:
-    """Give each statement, figure, exercise and labelled equation its number, as the book says it.
+    """Number the chapters, their sections, statements, figures, exercises and labelled equations.
 
-    Each kind is counted within its chapter. Outside the chapters, one count runs through all pages.
+    Each kind is counted within its chapter. Outside the chapters, headings have no numbers, and
+    each other kind has one count through all the pages.
     """
     numbers = {}
     counts: Counter[tuple[int | None, str]] = Counter()
     for page in read_pages():
+        if page.number:
+            sections = [block for block in page.blocks if block.is_heading(2)]
+            numbers[page.heading] = f"{page.number}."
+            numbers |= {block: f"{page.number}.{n}." for n, block in enumerate(sections, 1)}
         for block, _ in _walk(page):
             if form := _form(block):
                 counts[page.number, form] += 1
@@ -49,7 +54,7 @@ def read_numbers() -> dict[Block, str]:
 def read_targets() -> dict[str, Target]:
     """Find what every label stands for."""
     return {
-        label: Target(page, block, read_numbers().get(block, block.title), anchor(holder))
+        label: Target(page, block, _words(block), anchor(holder))
         for page in read_pages()
         for block, holder in _walk(page)
         for label in block.labels
@@ -72,6 +77,10 @@ def anchor(block: Block) -> str:
 def parts(block: Block) -> list[Block]:
     """Split a directive's body. Each call gives the same blocks, by which numbers are filed."""
     return split(block.body)
+
+
+def _words(block: Block) -> str:
+    return block.title if block.kind == "heading" else read_numbers().get(block, block.title)
 
 
 def _walk(page: Page) -> Iterator[tuple[Block, Block]]:

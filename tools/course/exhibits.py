@@ -10,7 +10,6 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 from nbformat import NotebookNode
 
-from ..moving import FIGURES
 from ..moving.files import markup
 from ..source.blocks import Block
 from ..source.markdown import Writer
@@ -18,7 +17,7 @@ from ..source.numbers import Target, parts
 from ..source.pages import Page
 from ..source.reading import stored_outputs
 from . import CourseError
-from .markup import html, inline, python
+from .markup import html, inline, printed, python
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,15 @@ def exhibit(shown: Target, assets: Path) -> Exhibit:
     """Write a labelled block as HTML. Its picture, if it has one, goes into the folder `assets`."""
     block = shown.block
     if block.kind == "moving":
-        return _figure("motion", markup(block.title), shown, FIGURES[block.title]["caption"])
+        # It has its own legend and reading, and its controls take the caption's room.
+        return _figure("motion", markup(block.title), shown, caption="")
     if block.kind == "figure":
         file = Path(shutil.copy(shown.page.path.parent / block.title, assets))
         return _figure("diagram", _image(file, block.options["alt"]), shown, block.body)
     if block.figure:
         return _plot(shown, assets)
     if block.kind == "code-cell":
-        outputs = "".join(map(_printed, _outputs(shown.page)[block]))
+        outputs = "".join(map(_output, _stored(shown.page)[block]))
         return Exhibit("cell", python(block.body) + outputs)
     if block.kind == "equation":
         return Exhibit("equation", html(Writer().write([block])))
@@ -48,13 +48,13 @@ def exhibit(shown: Target, assets: Path) -> Exhibit:
 
 
 @cache
-def _outputs(page: Page) -> dict[Block, list[NotebookNode]]:
+def _stored(page: Page) -> dict[Block, list[NotebookNode]]:
     return stored_outputs(page)
 
 
 def _plot(shown: Target, assets: Path) -> Exhibit:
     block = shown.block
-    outputs = (output.get("data", {}) for output in _outputs(shown.page)[block])
+    outputs = (output.get("data", {}) for output in _stored(shown.page)[block])
     picture = next((data["image/png"] for data in outputs if "image/png" in data), None)
     if picture is None:
         source = shown.page.path.name
@@ -74,10 +74,10 @@ def _figure(kind: str, picture: str, shown: Target, caption: str) -> Exhibit:
     return Exhibit(kind, f"<figure>{picture}{words}</figure>")
 
 
-def _printed(output: NotebookNode) -> str:
+def _output(output: NotebookNode) -> str:
     data = output.get("data", {"text/plain": output.get("text", "")})
     if "text/html" not in data:
-        return f'<pre class="output">{escape(data["text/plain"].rstrip())}</pre>'
+        return printed(data["text/plain"])
     table = BeautifulSoup(data["text/html"], "html.parser")
     for style in table.select("style"):
         style.decompose()

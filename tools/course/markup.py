@@ -38,4 +38,15 @@ def inline(text: str) -> str:
 
 def python(code: str) -> str:
     """Colour a cell's code."""
-    return f'<pre class="source">{highlight(code, PythonLexer(), _CODE).rstrip()}</pre>'
+    return _listing("source", code, highlight(code, PythonLexer(), _CODE).rstrip())
+
+
+def printed(text: str) -> str:
+    """Show what a cell prints."""
+    return _listing("output", text, escape(text.rstrip()))
+
+
+def _listing(kind: str, text: str, body: str) -> str:
+    """Tell the style sheet how long the longest line is, so that it can choose the size."""
+    columns = max(map(len, text.split("\n")))
+    return f'<pre class="{kind}" style="--columns: {columns}">{body}</pre>'

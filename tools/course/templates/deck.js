@@ -6,13 +6,17 @@ function overflows(body) {
   return boxes.some(box => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1);
 }
 
-// Take the largest text that fits. At each size, points go beside the exhibit if they can, and else below it.
+// Where the points may go, the best place first.
+function layouts(body) {
+  if (body.children.length < 2 || body.querySelector(".statement, .equation")) return ["below"];
+  return body.querySelector("figure") ? ["beside", "below"] : ["below", "beside"];
+}
+
+// Take the largest text that fits in some layout.
 function fit(body) {
-  const isNarrow = body.querySelector(".plot, .diagram, .motion, .cell") && body.querySelector(".points");
-  const layouts = isNarrow ? ["beside", "below"] : ["below"];
   for (let size = LARGEST; size >= SMALLEST; size -= 2) {
     body.style.fontSize = `${size}px`;
-    for (const layout of layouts) {
+    for (const layout of layouts(body)) {
       body.dataset.layout = layout;
       if (!overflows(body)) return;
     }

@@ -37,7 +37,7 @@ def rewritten(text):
 @each(LESSONS)
 def test_a_lesson_has_as_many_slides_as_its_minutes_allow(lesson):
     taught = outline(lesson).taught
-    assert 1.5 <= lesson.minutes / len(taught) <= 7.5
+    assert 1.5 <= lesson.minutes / len(taught) <= 5
     if lesson in COURSE and "lecture" in lesson.deck:
         assert 20 <= len(taught) + 3 <= 30  # with the title, the objectives and the exercises
         assert sum(bool(slide.answer) for slide in taught) >= 2

@@ -18,7 +18,7 @@ def fill(page: str, linked: bool) -> str:
 def describe(units: list[Unit], linked: bool) -> str:
     """Write a table of the units, and then a section for each, `linked` to the kit or not."""
     # pandoc reads the columns' widths from the hyphens.
-    rows = ["| When | Subject | Core | Options |", "|---|------|-------|-------|"]
+    rows = ["| When | Subject | Core | Options |", "|---|------|-----------|--------|"]
     for unit in units:
         core, options = (
             _chapters([lesson.chapter for lesson in group])

@@ -166,6 +166,26 @@ SERIES = 200  # a coverage of 90% then has a standard error of 2%
 SHOWN = 40  # of their intervals
 
 
+def predicted_coverage(limits: Any, window: int) -> float:
+    """Give the coverage of paper 2's 90% interval that `moment_limits` predicts, ignoring bias.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from spectral import explore
+    >>> process = spectral.table_one_process(0.5)
+    >>> limits = spectral.moment_limits(process, spectral.autocorrelation_moment(1))
+    >>> round(explore.predicted_coverage(limits, 12), 1)
+    0.9
+    """
+    from scipy.stats import chi2
+
+    return float(chi2.cdf(2 * np.pi * chi2.ppf(0.9, 1) / limits.ratio_weights(window), 1))
+
+
 def window(axes: Any, *, window: int = 12, n: int = 1000) -> Readings:
     """Draw paper 2's 90% intervals for many series, and their coverage beside its prediction.
 
@@ -183,8 +203,6 @@ def window(axes: Any, *, window: int = 12, n: int = 1000) -> Readings:
     >>> bool(readings["published"] < 0.7 < readings["cosine"])
     True
     """
-    from scipy.stats import chi2
-
     process = table_one_process(0.5)
     limits = moment_limits(process, autocorrelation_moment(1), fourth_cumulant=2 * np.pi)
     records = [process.simulate(n, rng=seed) for seed in range(SERIES)]
@@ -194,22 +212,20 @@ def window(axes: Any, *, window: int = 12, n: int = 1000) -> Readings:
         low, high = np.transpose([fit.confidence_interval(0.9) for fit in fits])
         return low, high, (low < limits.theta) & (limits.theta < high)
 
-    def predicted(length: int) -> float:
-        return chi2.cdf(2 * np.pi * chi2.ppf(0.9, 1) / limits.ratio_weights(length), 1)
-
     low, high, hit = intervals("published")
     _, _, cosine_hit = intervals("cosine")
     shares = {"published": hit.mean(), "cosine": cosine_hit.mean()}
     _draw_intervals(axes[0], low[:SHOWN], high[:SHOWN], hit[:SHOWN], limits.theta)
     lengths = range(min(WINDOWS), max(WINDOWS) + 1, 2)
-    axes[1].plot(lengths, [predicted(each) for each in lengths], color="black", label="predicted")
+    predicted = [predicted_coverage(limits, each) for each in lengths]
+    axes[1].plot(lengths, predicted, color="black", label="predicted")
     for (name, share), marker in zip(shares.items(), ["C1o", "C2s"], strict=True):
         error = 2 * np.sqrt(share * (1 - share) / SERIES)
         axes[1].errorbar(window, share, error, fmt=marker, capsize=3, label=name)
     axes[1].axhline(0.9, color="0.5", linestyle=":")
     axes[1].set(xlabel="window N", ylabel="coverage", ylim=(0.2, 1.02))
     axes[1].legend(loc="lower left", labelspacing=0.2)
-    return {"predicted": predicted(window)} | shares
+    return {"predicted": predicted_coverage(limits, window)} | shares
 
 
 def _draw_intervals(ax: Any, low: Array, high: Array, hit: Any, truth: float) -> None:

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 from scipy import special, stats
 
 import spectral
 from spectral.evidence import CosineModels
+from tools.chapter_code import definitions
 
 CODE = definitions(Path(__file__).parents[2] / "book" / "inference" / "bayes-factors.md")
 

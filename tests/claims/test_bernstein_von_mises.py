@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 from scipy import signal
 
 import spectral
 from spectral import ARMA, innovations
 from spectral.log_linear import SeriesPosterior, cosine_prior, cosine_process
+from tools.chapter_code import definitions
 
 CHAPTER = Path(__file__).parents[2] / "book" / "consistency" / "bernstein-von-mises.md"
 TRUE, PRIOR = np.array([0.5, -0.4, 0.2]), cosine_prior([3, 1, 1])

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 
 import spectral
 from spectral import matrices
+from tools.chapter_code import definitions
 
 PENDULUM, ROUGH = spectral.ARMA(ar=[1.57, -0.87]), spectral.ARMA(ar=[1.4, -0.75])
 CHAPTER = Path(__file__).parents[2] / "book" / "inference" / "boundary.md"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 
 import spectral
 from spectral import ARMA, innovations, matrices
 from spectral.log_linear import GRID, cosine_process
+from tools.chapter_code import definitions
 
 CHAPTER = Path(__file__).parents[2] / "book" / "consistency" / "contraction.md"
 

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 from scipy import signal, special, stats
 
 import spectral
@@ -18,6 +17,7 @@ from spectral.features.law import FAMILY_KINDS, fill_feature, intensity, law_for
 from spectral.likelihoods.calibration import fourth_cumulant_inflation, long_run_variance
 from spectral.likelihoods.whitened import WhitenedLikelihood
 from spectral.model.lines import Lines, centred_times
+from tools.chapter_code import definitions
 
 CHAPTER = Path(__file__).parents[2] / "book" / "beyond" / "features.md"
 # The chapter's a and b for each family, under its kind.

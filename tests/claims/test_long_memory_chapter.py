@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from chapter_code import definitions
 from scipy.special import gamma
 
 import spectral
 from spectral.long_memory import FractionalNoise, fit_fexp, variance_of_mean
+from tools.chapter_code import definitions
 
 CHAPTER = Path(__file__).parents[2] / "book" / "beyond" / "long-memory.md"
 NILE = spectral.datasets.nile_minima()

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 from scipy import signal, special
+
+from tools.chapter_code import definitions
 
 CODE = definitions(Path(__file__).parents[2] / "book" / "practice" / "other-approaches.md")
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pywt
-from chapter_code import definitions
 from scipy import special
 
 import spectral
 from spectral import innovations
 from spectral.log_linear import GRID, cosine_process
 from spectral.smooth.wavelets import FAMILY, MOST_LEVELS, even_wavelets, variance_table
+from tools.chapter_code import definitions
 
 CHAPTER = Path(__file__).parents[2] / "book" / "consistency" / "other-priors.md"
 TAPS = np.sqrt(2) * np.trim_zeros(np.array(pywt.Wavelet(FAMILY).rec_lo))

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from chapter_code import definitions
 from scipy.ndimage import gaussian_filter1d
 
 import spectral
 from spectral import consistency, lipschitz_norm
+from tools.chapter_code import definitions
 
 CHAPTER = Path(__file__).parents[2] / "book" / "beyond" / "own-prior.md"
 X = np.linspace(0, 1, 2**14 + 1)

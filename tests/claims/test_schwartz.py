@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from chapter_code import definitions
 from scipy import integrate, stats
 
 import spectral
+from tools.chapter_code import definitions
 
 CODE = definitions(Path(__file__).parents[2] / "book" / "consistency" / "schwartz.md")
 

@@ -9,7 +9,7 @@ from docutils.parsers.rst import directives
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from . import FIGURES, files
+from . import FIGURES, HERE, files
 
 
 class Moving(SphinxDirective):
@@ -23,7 +23,10 @@ class Moving(SphinxDirective):
         name = self.arguments[0]
         if name not in FIGURES:
             raise self.error(f"no moving figure is called {name!r}; there are {', '.join(FIGURES)}")
-        still = os.path.relpath(files.still(name), self.env.srcdir)
+        for path in [*files.sources(name), *files.VIEWER.glob("*.*"), HERE / "captions.toml"]:
+            self.env.note_dependency(str(path))
+        # The star lets each builder choose between the PNG and the PDF.
+        still = os.path.relpath(files.still(name).with_suffix(".*"), self.env.srcdir)
         image = nodes.image(uri=f"/{Path(still).as_posix()}", alt=FIGURES[name]["alt"])
         figure = nodes.figure("", image, classes=["moving", f"moving-{name}"], moving=name)
         self.set_source_info(figure)

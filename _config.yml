@@ -1,6 +1,7 @@
 title: Bayesian Spectral Inference
 author: The Bayesian Spectral Inference authors
 copyright: "2027"
+logo: book/_static/logo.svg
 only_build_toc_files: true
 exclude_patterns: [".*", "**.ipynb_checkpoints", _build, build]
 
@@ -21,6 +22,7 @@ launch_buttons:
   notebook_interface: jupyterlab
 
 html:
+  favicon: book/_static/logo.svg
   extra_footer: Text under CC BY 4.0, code under the MIT License.
 
 sphinx:
@@ -29,6 +31,7 @@ sphinx:
     tools.course.extension: .
     tools.moving.extension: .
     tools.repository: .
+    tools.site.extension: .
     tools.source.extension: .
   config:
     # The whole list, so as to leave out Jupyter Book's sphinx_thebe, which the book does not use
@@ -46,10 +49,10 @@ sphinx:
       - sphinx_exercise
       - sphinx_external_toc
       - sphinx_proof
-      - sphinx_togglebutton
       - tools.course.extension
       - tools.moving.extension
       - tools.repository
+      - tools.site.extension
       - tools.source.extension
     autodoc_typehints: none
     napoleon_use_ivar: true
@@ -57,8 +60,14 @@ sphinx:
     nb_merge_streams: true
     html_use_index: false  # the book has an index of its own
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_scaled_image_link: false
+    templates_path: [book/_templates]
+    myst_heading_anchors: 3  # the index and the maps link to headings
     html_context:
       default_mode: auto
     html_theme_options:
       navbar_persistent: []
+      logo: {text: Bayesian Spectral Inference, alt_text: " "}
+      toc_title: On this page
+      pygments_light_style: github-light
+      pygments_dark_style: github-dark

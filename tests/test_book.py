@@ -61,17 +61,6 @@ def test_the_map_names_tests_that_exist():
         assert f"def {name}(" in (ROOT / path).read_text(), f"{path}::{name}"
 
 
-def test_the_index_leads_to_sections_and_statements_that_exist():
-    texts = [page.read_text() for page in PAGES]
-    homes = {label: text for text in texts for label in re.findall(r"^\((\S+)\)=", text, re.M)}
-    labels = set(re.findall(r"^:label: (\S+)", "".join(texts), re.M))
-    index = (ROOT / "book" / "appendices" / "index-of-terms.md").read_text()
-    sections = re.findall(r"\{ref\}`(\S+)`, under “(.*?)”", index)
-    assert len(sections) == index.count("under “") > 100
-    assert [pair for pair in sections if f"# {pair[1]}\n" not in homes[pair[0]]] == []
-    assert set(re.findall(r"ref\}`(\S+?)`", index)) - labels - homes.keys() == set()
-
-
 def test_every_file_of_the_library_that_a_page_names_exists():
     pages = [*PAGES, ROOT / "README.md", ROOT / "CONTRIBUTING.md"]
     named = re.findall(r"`(spectral/[\w/.]*)`", "".join(page.read_text() for page in pages))

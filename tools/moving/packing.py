@@ -85,7 +85,7 @@ class _Store:
         return packed
 
     def _positions(self, values: ArrayLike, axis: Axis) -> int:
-        # The viewer clips at the axes. Going well beyond them keeps the slope of a line that leaves.
+        # The viewer clips at the axes. This bound is far enough out to keep the slopes of lines.
         return self._array(axis.steps * axis.share(values).clip(-10, 11))
 
     def _array(self, values: ArrayLike) -> int:

@@ -13,6 +13,7 @@ BLOCK = 16
 SHOWN = 101
 DELAYS = range(-6, 7)
 GRID = np.linspace(0, np.pi, 129)
+FREQUENCY = Axis("frequency (radians)", 0, np.pi, RADIANS.ticks)
 
 CONTROLS = {
     "noise": Control("noise sd", (0.1, 0.25, 0.5, 1, 2, 4), 1),
@@ -24,8 +25,8 @@ PANELS = [
         Axis("two sensors", -10, 10, [-8, 0, 8], steps=300),
         "strip",
     ),
-    Panel(RADIANS, Axis("squared coherence", -0.03, 1.04, [0, 0.5, 1], steps=800)),
-    Panel(RADIANS, Axis("phase", -np.pi, np.pi, {-np.pi: "−π", 0: "0", np.pi: "π"}, steps=800)),
+    Panel(FREQUENCY, Axis("squared coherence", -0.03, 1.04, [0, 0.5, 1], steps=800)),
+    Panel(FREQUENCY, Axis("phase", -np.pi, np.pi, {-np.pi: "−π", 0: "0", np.pi: "π"}, steps=800)),
 ]
 STILLS = [(0.25, 1), (1, 4)]
 

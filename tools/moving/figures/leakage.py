@@ -36,7 +36,7 @@ def _range(pull: float) -> str:
 
 
 CONTROLS = {
-    "pull": Control("powers of ten", PULLS, 1, _range),
+    "pull": Control("powers of ten", PULLS, 0.85, _range),
     "share": Control("share tapered", (0, 0.02, 0.05, 0.1, 0.2, 0.5, 1), 0, "{:.0%}".format),
 }
 PANELS = [

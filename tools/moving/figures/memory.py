@@ -23,7 +23,7 @@ LENGTH = 1000
 BLOCK = 50
 VALUES = [k / 20 for k in range(-8, 10)]
 
-CONTROLS = {"d": Control("memory d", VALUES, 0.4, lambda d: number(d, ".2f"))}
+CONTROLS = {"d": Control("memory d", VALUES, 0.0, lambda d: number(d, ".2f"))}
 PANELS = [
     Panel(
         Axis("frequency (radians per sample)", 0.005, np.pi, [0.01, 0.1, 1], log=True),

@@ -12,6 +12,7 @@ from spectral.units import Array
 from ..parts import GUIDE, HERE, TRUTH, Axis, Control, Frame, Mark, Panel, Style
 
 LENGTH = 1000
+SERIES = 400  # as in the chapter's study
 WINDOWS = 6, 8, 10, 12, 16, 24, 34, 50, 70, 100  # Table 1 has 10, 50 and 100
 
 CONTROLS = {
@@ -36,7 +37,7 @@ def _study(b: float) -> tuple[Any, list[Array]]:
     process = spectral.table_one_process(b)
     moment = spectral.autocorrelation_moment(1)
     limits = spectral.moment_limits(process, moment, fourth_cumulant=2 * np.pi)
-    return limits, [process.simulate(LENGTH, rng=seed) for seed in range(explore.SERIES)]
+    return limits, [process.simulate(LENGTH, rng=seed) for seed in range(SERIES)]
 
 
 @cache
@@ -69,7 +70,7 @@ def frame(window: int, b: float) -> Frame:
         Mark(Style("dots", "green", HERE.size + 2), window, measured[window]),
     ]
     reading = (
-        f"{measured[window]:.0%} of {explore.SERIES} intervals cover the truth; "
+        f"{measured[window]:.0%} of {SERIES} intervals cover the truth; "
         f"the prediction, which ignores bias, is {predicted[window]:.0%}."
     )
     return Frame([shown, coverage], reading)

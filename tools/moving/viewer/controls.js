@@ -12,7 +12,7 @@ function addSlider(parent, { label, texts, runs }, move) {
   input.on("input", () => move(input.node().valueAsNumber));
   if (runs) addRunButton(track, input, label, move);
   // The slider's room must not change with the text beside it, or it would slip from under a finger.
-  const width = d3.max(texts, (text) => text.length);
+  const width = d3.max(texts, (text) => text.length) + 0.5;
   const value = parent.append("span").attr("aria-hidden", true).style("width", `${width}ch`);
   return (position) => {
     input.property("value", position).attr("aria-valuetext", texts[position]);

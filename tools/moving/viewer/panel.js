@@ -50,13 +50,14 @@ class Panel {
     const { clientWidth: width, clientHeight: height } = this.box.node();
     if (!width) return; // on a hidden slide
     const em = parseFloat(getComputedStyle(this.box.node()).fontSize);
-    const left = 3.1 * em;
+    let left = 3.3 * em;
     const top = 1.7 * em;
     let right = width - 1.6 * em;
     let bottom = height - 2.8 * em;
     if (this.axes.shape === "plane") {
       const { x, y } = this.axes;
       const unit = Math.min((right - left) / x.span, (bottom - top) / y.span);
+      left = Math.max(left, (width - unit * x.span) / 2);
       right = left + unit * x.span;
       bottom = top + unit * y.span;
     }
@@ -120,9 +121,10 @@ function addLegend(parent, styles) {
   const SAMPLES = { line: "M0,7h26", dots: "M13,7h0", handle: "M13,7h0" };
   const legend = parent.append("div").attr("class", "moving-legend").attr("aria-hidden", true);
   for (const style of styles.filter(({ label }) => label)) {
+    const bolder = { ...style, size: Math.max(style.size, 1.8) }; // a hairline's colour is hard to tell
     const entry = legend.append("span");
     const sample = entry.append("svg").attr("viewBox", "0 0 26 14").append("path");
-    sample.attr("d", SAMPLES[style.kind] ?? "M4,1h18v12h-18z").call(applyStyle, style, 1);
+    sample.attr("d", SAMPLES[style.kind] ?? "M4,1h18v12h-18z").call(applyStyle, bolder, 1);
     entry.append("span").text(style.label);
   }
 }

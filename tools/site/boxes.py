@@ -23,7 +23,7 @@ def restyle(page: Tag) -> None:
         _restyle_proof(proof)
     for statement in page.select("div.proof.admonition"):
         kind = statement.get_attribute_list("class")[1]
-        statement["class"] = f"box statement {kind}"
+        statement["class"] = f"box statement statement-{kind}"
         _split_title(statement)
     for exercise in page.select("div.exercise.admonition"):
         exercise["class"] = "box question"

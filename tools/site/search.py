@@ -40,7 +40,7 @@ def record(page: Tag, app: Sphinx, docname: str) -> None:
     url = app.builder.get_target_uri(docname)
     chapter = _words(page.select("h1")[0])
     if paper := re.search(r"/map-(\d)$", docname):
-        rows = page.select("tbody tr:has(td:nth-child(2) a)")
+        rows = [row for row in page.select("tbody tr") if row.select("td:nth-child(2) a")]
         places = [_item(row, url, f"Paper {paper[1]}") for row in rows]
         places.append(Place(url, "", chapter, chapter))
     elif docname.endswith("index-of-terms"):

@@ -27,13 +27,10 @@
 
   function showCurrentPage() {
     const link = document.querySelector(".bd-docs-nav li.current > a");
-    const sidebar = link?.closest(".bd-sidebar-primary");
-    if (!sidebar) return;
-    const offset = link.getBoundingClientRect().top - sidebar.getBoundingClientRect().top;
-    // Near the top of the list, the title and the search field stay in view.
-    if (offset < 0 || offset > 0.85 * sidebar.clientHeight) {
-      sidebar.scrollBy({ top: offset - sidebar.clientHeight / 2, behavior: "instant" });
-    }
+    const list = link?.closest(".sidebar-primary-item");
+    if (!list) return;
+    const offset = link.getBoundingClientRect().top - list.getBoundingClientRect().top;
+    list.scrollBy({ top: offset - list.clientHeight / 2, behavior: "instant" });
   }
 
   function enlarge(plot) {

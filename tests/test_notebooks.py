@@ -25,7 +25,7 @@ from tools.source.reading import ReadingCopy, code_cells, is_current, read_store
 
 PAGES = [page for page in read_pages() if page.code]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.path.stem)
-MYST = re.compile(r"[`:]{3}\{|\{[a-z:]+\}`|^\(\S+\)=|^:\w+:|^:::|\$\$ *\(|\]\(ref-", re.M)
+MYST = re.compile(r"[`:]{3}\{|\{[a-z:]+\}`|^\(\S+\)=|^:\w+:|^:::|\$\$ *\([\w-]+\)$|\]\(ref-", re.M)
 
 
 @cache

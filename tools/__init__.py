@@ -1,0 +1,1 @@
+"""The programs that build the book, its notebooks and its course kit."""

@@ -41,6 +41,8 @@ def test_a_lesson_has_as_many_slides_as_its_minutes_allow(lesson):
     if lesson in COURSE and "lecture" in lesson.deck:
         assert 20 <= len(taught) + 3 <= 30  # with the title, the objectives and the exercises
         assert sum(bool(slide.answer) for slide in taught) >= 2
+    answered = {slide.shown.block.label for slide in taught if slide.shown and slide.answer}
+    assert not answered & set(lesson.exercises)
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS.values(), ids=list(CHAPTERS))
@@ -63,6 +65,7 @@ def test_every_moving_figure_is_in_a_deck():
         (":show: fig-sunspot", "has no label 'fig-sunspot'"),
         ("- By {prf:ref}`thm-none`.", "has no label 'thm-none'"),
         (":show: chapter-bayes", "can show a figure, a statement"),
+        (":output: thm-consistency", "names a cell"),
         (":figure: fig-sunspot-record", "not :figure:"),
         ("- See {numref}`fig-sunspot-record`.", "cites fig-sunspot-record, which it does not show"),
         ("", "nothing but a title"),
@@ -104,7 +107,7 @@ FAULTS = r"""() => Reveal.getSlides().flatMap((slide, number) => {
         markup: /\$|\{(ref|numref|eq|prf:ref)\}|\*\*/.test(words.replace(
             all('.cell')[0]?.textContent ?? '', '')),
         cites: new Set(words.match(/Fig\. \d+\.\d+/g)).size > all('figure').length,
-        silent: all('.cell').some(cell => /print\(/.test(cell.textContent) && !all('.output')[0]),
+        silent: all('.cell').some(one => /^$|print\(/.test(one.textContent)) && !all('.output')[0],
     };
     const found = Object.keys(faults).filter(name => faults[name]);
     return found.length ? [`${number}, ${all('h1, h2')[0].textContent}: ${found}`] : [];

@@ -102,14 +102,14 @@ course:
       options:
         - chapter: other-approaches
           core: {The map: 8, State-space models: 10, Lomb–Scargle: 10, AdaptSPEC: 7}
-          set: [ex-approaches-choose]
+          set: [ex-approaches-grid]
         - chapter: coherence
           core: {The spectral density matrix: 10, Filters and delays: 7, The classical estimator and its bias: 12,
                  What breaks when one channel is late: 6, Partial coherence: 8}
           set: [ex-coherence-lead, ex-coherence-threshold]
         - chapter: trials
           core: {Averaging keeps the bias: 7, Whiten first: 11, When trials differ: 11, Comparing two conditions: 6}
-          set: [ex-trials-design]
+          set: [ex-trials-lengths]
         - chapter: business-cycle
           core: {The data: 4, Output and unemployment: 8, Sign and delay: 8, Direct and indirect links: 7,
                  Checking the fit: 7}
@@ -197,7 +197,7 @@ course:
       lectures:
         - chapter: moment-conditions
           core: {Defining the parameter: 13, The estimator: 11, "How long a window?": 9, The central limit theorem: 17}
-          set: [ex-moment-halves, ex-moment-own, ex-moment-bartlett]
+          set: [ex-moment-range, ex-moment-own, ex-moment-bartlett]
         - chapter: ratio-law
           core: {The idea: 9, The mean square: 15, The theorem: 16, Estimating the scale: 10}
           set: [ex-ratio-kappa, ex-ratio-meet]

@@ -1,6 +1,7 @@
 """What a slide shows beside its points: a figure, a statement, an equation or a cell."""
 
 import base64
+import re
 import shutil
 from dataclasses import dataclass
 from functools import cache
@@ -28,7 +29,7 @@ class Exhibit:
     html: str
 
 
-def exhibit(shown: Target, assets: Path) -> Exhibit:
+def exhibit(shown: Target, assets: Path, with_code: bool = True) -> Exhibit:
     """Write a labelled block as HTML. Its picture, if it has one, goes into the folder `assets`."""
     block = shown.block
     if block.kind == "moving":
@@ -41,7 +42,7 @@ def exhibit(shown: Target, assets: Path) -> Exhibit:
         return _plot(shown, assets)
     if block.kind == "code-cell":
         outputs = "".join(map(_output, _stored(shown.page)[block]))
-        return Exhibit("cell", python(block.body) + outputs)
+        return Exhibit("cell", python(block.body) + outputs if with_code else outputs)
     if block.kind == "equation":
         return Exhibit("equation", html(Writer().write([block])))
     return _statement(shown)
@@ -86,7 +87,8 @@ def _output(output: NotebookNode) -> str:
 
 def _statement(shown: Target) -> Exhibit:
     """Write a statement or an exercise whole, but for an exercise's check."""
-    name, _, source = shown.block.title.partition("; ")
+    title = re.sub(r" \((easy|medium|hard)\)$", r"; \1", shown.block.title)
+    name, _, source = title.partition("; ")
     blocks = [part for part in parts(shown.block) if "exercises.check" not in part.body]
     heading = f"<b>{shown.text}</b> {inline(name)} <small>{inline(source)}</small>"
     body = html(Writer(_named).write(blocks))

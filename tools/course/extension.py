@@ -9,7 +9,7 @@ from docutils.parsers.rst import Directive, directives
 from sphinx.application import Sphinx
 from sphinx.util.docutils import ReferenceRole
 
-from . import downloads, printing, syllabus
+from . import downloads, printing, slides, syllabus
 
 
 class HiddenSlide(Directive):
@@ -18,7 +18,7 @@ class HiddenSlide(Directive):
     required_arguments = 1
     final_argument_whitespace = True
     has_content = True
-    option_spec = dict.fromkeys(["show", "answer"], directives.unchanged_required)
+    option_spec = dict.fromkeys(slides.OPTIONS, directives.unchanged_required)
 
     def run(self) -> list[nodes.Node]:
         """Add nothing to the page."""

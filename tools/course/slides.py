@@ -11,6 +11,7 @@ from .chapters import Chapter
 from .plan import Lesson
 
 OPENING, SUMMARY = "The question", "Summary"
+OPTIONS = ("show", "output", "answer")
 _SHOWN = ("code-cell", "figure", "moving", "equation", "exercise")
 
 
@@ -22,6 +23,7 @@ class Slide:
     points: str
     shown: Target | None
     answer: str
+    with_code: bool  # whether a cell's code stands above its output
 
 
 @dataclass(frozen=True)
@@ -82,12 +84,11 @@ def read_sections(chapter: Chapter) -> dict[str, Section]:
 
 def read_slide(block: Block) -> Slide:
     """Read one directive, and look up what it shows and cites."""
-    if unknown := block.options.keys() - {"show", "answer"}:
-        raise SourceError(f"the options are :show: and :answer:, not :{min(unknown)}:")
-    shown = target(block.options["show"]) if "show" in block.options else None
-    if shown and not (shown.block.kind in _SHOWN or shown.block.kind.startswith("prf:")):
-        raise SourceError("it can show a figure, a statement, an equation, an exercise or a cell")
-    slide = Slide(block.title, block.body, shown, block.options.get("answer", ""))
+    options = block.options
+    if unknown := options.keys() - OPTIONS:
+        raise SourceError(f"the options are :show:, :output: and :answer:, not :{min(unknown)}:")
+    shown = _shown(options)
+    slide = Slide(block.title, block.body, shown, options.get("answer", ""), "show" in options)
     if not (slide.points or slide.shown or slide.answer):
         raise SourceError("it has nothing but a title")
     for role in ROLE.finditer(f"{slide.title} {slide.points} {slide.answer}"):
@@ -95,3 +96,17 @@ def read_slide(block: Block) -> Slide:
         if cited.text.startswith("Fig.") and cited != shown:
             raise SourceError(f"it cites {role['label']}, which it does not show")
     return slide
+
+
+def _shown(options: dict[str, str]) -> Target | None:
+    if "output" in options:
+        cell = target(options["output"])
+        if "show" in options or cell.block.kind != "code-cell":
+            raise SourceError(":output: names a cell, and stands in place of :show:")
+        return cell
+    if "show" not in options:
+        return None
+    shown = target(options["show"])
+    if not (shown.block.kind in _SHOWN or shown.block.kind.startswith("prf:")):
+        raise SourceError("it can show a figure, a statement, an equation, an exercise or a cell")
+    return shown

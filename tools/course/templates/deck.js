@@ -9,7 +9,9 @@ function overflows(body) {
 // Where the points may go, the best place first.
 function layouts(body) {
   if (body.children.length < 2 || body.querySelector(".statement, .equation")) return ["below"];
-  return body.querySelector("figure") ? ["beside", "below"] : ["below", "beside"];
+  const picture = body.querySelector("img");
+  const isWide = picture && picture.naturalWidth > 2.3 * picture.naturalHeight;
+  return isWide || body.querySelector(".cell") ? ["below", "beside"] : ["beside", "below"];
 }
 
 // Take the largest text that fits in some layout.

@@ -1,14 +1,12 @@
 """Every moving figure on its built page, driven as a reader would, with one visit to a page."""
 
 import re
-from pathlib import Path
 
 import pytest
+from built_site import ROOT, SITE
 
 pytestmark = pytest.mark.full
 
-ROOT = Path(__file__).parents[1]
-SITE = ROOT / "_build" / "html"
 PLACED = {
     path.relative_to(ROOT).with_suffix(".html").as_posix(): names
     for path in sorted(ROOT.glob("book/**/*.md"))

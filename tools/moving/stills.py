@@ -54,7 +54,7 @@ def draw(figure: Any) -> Figure:
             _draw_axes(ax, panel)
     legend.pop("", None)
     if legend:
-        place = {"loc": "outside lower center", "ncols": 5, "fontsize": 9}
+        place: dict[str, Any] = {"loc": "outside lower center", "ncols": 5, "fontsize": 9}
         drawing.legend(legend.values(), legend.keys(), **place)
     return drawing
 
@@ -73,7 +73,7 @@ def _draw_mark(ax: Any, mark: Mark) -> Any:
     """Draw a mark, and give the artist that stands for it in the legend."""
     style = mark.style
     size = POINTS_PER_PIXEL * style.size
-    look = {"color": COLOURS[style.colour], "alpha": style.opacity}
+    look: dict[str, Any] = {"color": COLOURS[style.colour], "alpha": style.opacity}
     x, y = np.transpose(mark.curves, (1, 2, 0))
     if style.kind == "shades":
         colours = LinearSegmentedColormap.from_list("", ["white", look["color"]])

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 import spectral
 from spectral import consistency, explore, innovations
@@ -35,7 +36,7 @@ STILLS = [(128, "Cantor"), (4096, "Cantor")]
 
 
 @cache
-def posterior(n: int, noise: str) -> tuple[Array, Array]:
+def posterior(n: int, noise: str) -> tuple[Array, NDArray[np.bool_]]:
     """Fit the start of one record; give the drawn curves, and whether each leaves the ball."""
     process = spectral.ARMA(ar=explore.RED_NOISE.ar, innovations=NOISES[noise])
     record = process.simulate(max(LENGTHS), rng=1)[:n]

@@ -43,7 +43,7 @@ def frame(angle: float, radius: float) -> Frame:
     floor = PANELS[1].y.low
     spectrum = [
         Mark(Style("fill", "truth", opacity=0.14), UNDER, np.r_[floor, density, floor]),
-        Mark(Style("line", "orange", 1.2), angle, [floor, process.spectral_density(angle)]),
+        Mark(Style("line", "orange", 1.2), angle, np.r_[floor, process.spectral_density(angle)]),
         Mark(Style("line", "truth", 2.2), FREQUENCIES, density),
     ]
     record = Mark(Style("line", size=1.5), np.arange(LENGTH + 1), process.simulate(LENGTH + 1))

@@ -40,7 +40,7 @@ def frame(n: int) -> Frame:
     ratios = power / PROCESS.spectral_density(radians)
     grid = np.linspace(0, np.pi, 129)
     spectrum = [
-        Mark(Style("dots", "grey", 3.2, label="periodogram"), radians, power),
+        Mark(Style("dots", "blue", 4, 0.55, label="periodogram"), radians, power),
         Mark(TRUTH, grid, PROCESS.spectral_density(grid)),
     ]
     heights = np.histogram(ratios, EDGES)[0] / len(ratios) / np.diff(EDGES)

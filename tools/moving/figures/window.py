@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import spectral
 from spectral import explore
@@ -41,7 +42,7 @@ def _study(b: float) -> tuple[Any, list[Array]]:
 
 
 @cache
-def intervals(window: int, b: float) -> tuple[Array, Array]:
+def intervals(window: int, b: float) -> tuple[Array, NDArray[np.bool_]]:
     """Give the ends of each series' 90% interval, and whether it holds the truth."""
     limits, records = _study(b)
     fits = (spectral.local_autocorrelation(x, window=window, method="published") for x in records)
@@ -52,8 +53,9 @@ def intervals(window: int, b: float) -> tuple[Array, Array]:
 def frame(window: int, b: float) -> Frame:
     """Show the first intervals, and the coverage of all beside its prediction."""
     limits, _ = _study(b)
-    ends, hits = (values[: explore.SHOWN] for values in intervals(window, b))
-    ends = ends - limits.theta
+    ends, hits = intervals(window, b)
+    ends = ends[: explore.SHOWN] - limits.theta
+    hits = hits[: explore.SHOWN]
     series = np.arange(1, explore.SHOWN + 1)[:, None]
     shown = [
         Mark(Style("line", size=1.6, label="covers"), series[hits], ends[hits]),

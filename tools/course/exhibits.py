@@ -44,7 +44,8 @@ def exhibit(shown: Target, assets: Path, with_code: bool = True) -> Exhibit:
         outputs = "".join(map(_output, _stored(shown.page)[block]))
         return Exhibit("cell", python(block.body) + outputs if with_code else outputs)
     if block.kind == "equation":
-        return Exhibit("equation", html(Writer().write([block])))
+        tex = block.body.rstrip(".,;")  # it no longer ends a clause
+        return Exhibit("equation", html(rf"$${tex} \tag{{{shown.text.strip('()')}}}$$"))
     return _statement(shown)
 
 

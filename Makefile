@@ -22,7 +22,7 @@ FROM_CONDA := $(filter $(CONDA)/bin/python,$(NEWEST_PYTHON))
 # The library's tests are all but these, which need the book's tools or are long simulations.
 BOOK_TESTS := tests/test_checks.py tests/test_notebooks.py tests/test_numbers.py \
 	tests/test_students.py tests/claims tests/test_binder.py tests/test_book.py tests/test_course*.py \
-	tests/test_lab.py tests/test_moving*.py tests/test_own_data.py tests/test_site.py
+	tests/test_lab.py tests/test_moving*.py tests/test_own_data.py tests/test_site*.py
 LIBRARY_TESTS := -n 2 $(addprefix --ignore=,$(wildcard $(BOOK_TESTS)))
 
 .PHONY: book site test test-full test-lowest test-newest lint notebooks lab clean

@@ -6,7 +6,7 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-GRADE = re.compile(r" \((easy|medium|hard)\)$")
+GRADE = re.compile(r" \(((?:easy|medium|hard)[^()]*)\)$")
 
 
 def adapt(app: Sphinx, tree: nodes.document, docname: str) -> None:

@@ -66,7 +66,7 @@ def write_index(app: Sphinx) -> None:
     for place in places:
         if stated := by_url.get(place.pop("stated_at")):
             place |= {key: stated[key] for key in ("page", "text", "formulas")}
-            place["title"] = f"here {stated['name']} {stated['title']}"
+            place["title"] = f"our {stated['name']}, {stated['title']}".removesuffix(", ")
     script = f"const PLACES = {json.dumps(places, ensure_ascii=False, separators=(',', ':'))};"
     Path(app.outdir, "_static", "site", "places.js").write_text(script, encoding="utf-8")
 

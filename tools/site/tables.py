@@ -14,7 +14,7 @@ def lay_out(page: Tag, name: str) -> None:
         headings = [heading.get_text().strip() for heading in table.select("thead th")]
         rows = [row.select("td") for row in table.select("tbody tr")]
         widths = [max(len(cell.get_text()) for cell in cells) for cells in zip(*rows, strict=False)]
-        if len(headings) < 3 or sum(widths) <= PHONE_LINE or max(widths[1:]) <= PROSE:
+        if len(headings) < 3 or sum(widths) <= PHONE_LINE or max(widths) <= PROSE:
             continue
         add_class(table, "paper-map" if "/map-" in name else "stacked")
         for row in rows:

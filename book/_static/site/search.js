@@ -3,6 +3,7 @@
 
 (() => {
   const SHOWN = 40;
+  const CITED = 1000; // the least score of a place that the query cites
   const SNIPPET = 220; // characters
   const FORMULA = "\uFFFC";
   const SHORT_FORMS = { thm: "theorem", eq: "equation", ex: "exercise", ch: "chapter" };
@@ -35,7 +36,7 @@
     const [title, text] = [`${name} ${plain(place.title)}`, plain(place.text)];
     const count = (where, word) => where.match(word)?.length ?? 0;
     if (query.cites && query.patterns.every((word) => count(cited, word))) {
-      return 1000 - name.length / 10 + (name.includes(query.phrase) ? 50 : 0);
+      return CITED + 1 / name.length + (name.includes(query.phrase) ? 1 : 0);
     }
     // A paper's item shows the text of a statement, which words find under its own name.
     if (place.origin !== "This book") return 0;
@@ -75,14 +76,15 @@
     return make("p", "found-text", ...pieces, cut(done, end), end < text.length ? " …" : "");
   }
 
-  function result(place, query) {
+  function result({ place, score }, query) {
     const title = `${place.name && place.title ? " · " : ""}${place.title}`;
     const link = make("a", "", make("strong", "", place.name), title);
     link.href = place.url;
-    const labelled = query.cites && /\d/.test(place.name);
-    const origin = labelled ? make("span", "found-origin", place.origin) : "";
+    const cited = score >= CITED;
+    const origin = cited && /\d/.test(place.name) ? make("span", "found-origin", place.origin) : "";
     const page = make("p", "found-page", place.page);
-    const item = make("li", "", origin, link, page, snippet(place, query));
+    const text = snippet(place, cited ? { patterns: [], phrase: "" } : query);
+    const item = make("li", "", origin, link, page, text);
     item.dataset.origin = place.origin;
     return item;
   }
@@ -94,7 +96,7 @@
   const found = PLACES.map((place) => ({ place, score: score(place, query) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score);
-  const shown = found.slice(0, SHOWN).map(({ place }) => result(place, query));
+  const shown = found.slice(0, SHOWN).map((hit) => result(hit, query));
   document.getElementById("found").append(...shown);
   document.getElementById("search-status").textContent = !found.length
     ? "Nothing holds all of these words."

@@ -99,6 +99,8 @@ def test_the_built_page_links_to_its_own_notebook_or_has_no_button(tmp_path, rem
     assert re.findall(r'href="([^"]*mybinder[^"]*)"', html) == ([expected] if spec else [])
     assert ("btn-source-repository-button" in html) == bool(spec)
     assert f'_sources/{CHAPTER}.ipynb"' in html
+    download = tmp_path / "_build" / "html" / "_sources" / f"{CHAPTER}.ipynb"
+    assert download.read_bytes() == (tmp_path / f"{CHAPTER}.ipynb").read_bytes()
     assert "s3cret" not in result.stdout + result.stderr
     files = [path for path in (tmp_path / "_build").rglob("*") if path.is_file()]
     assert [path for path in files if b"s3cret" in path.read_bytes()] == []

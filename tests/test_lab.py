@@ -128,7 +128,11 @@ def test_a_chapter_reads_cleanly_and_runs_and_keeps_each_solution_until_asked(op
     link = page.locator("a[href*='stationarity.ipynb'][href*='#cell-id=']").first
     statement = page.locator("strong", has_text=f"{link.inner_text()}.")
     link.click()
-    expect(statement).to_be_in_viewport(timeout=PATIENCE)
+    # Without windowing, the cells above are laid out after the first jump. So jump once more.
+    statement.wait_for()
+    page.locator(".lm-TabBar-tab", has_text="periodogram.ipynb").click()
+    link.click()
+    expect(statement).to_be_in_viewport(timeout=30_000)
 
 
 def test_moving_a_slider_redraws_its_figure(open_notebook):

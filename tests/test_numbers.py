@@ -28,5 +28,6 @@ def test_the_site_gives_each_label_and_heading_the_same_number(page):
             if label.startswith("cell-"):  # a name for the code, whose figure has its own
                 continue
             element = article.find(id=[label, f"equation-{label}"])
-            number = ".eqno" if target.block.kind == "equation" else ".caption-number"
+            assert element, f"{label} is not on the page"
+            number = ".eqno" if target.block.kind == "equation" else ".box-number, .caption-number"
             assert words(element.select_one(number)) == target.text, label

@@ -61,14 +61,16 @@ def test_the_notebooks_refer_only_to_what_their_folder_holds(tmp_path):
 
 
 @pytest.mark.full
-def test_a_student_notebook_runs_and_its_checks_pass_only_once_answered():
+def test_run_all_goes_past_the_checks_which_pass_only_once_answered():
     page = CHAPTERS["first-spectrum"].source
     student = StudentCopy(page).notebook()
     checks = tagged(student, "check")
-    solutions = [block.body for block in page.code if "exercises.check" in block.body]
-    student.cells += map(nbformat.v4.new_code_cell, solutions)
+    imports, data, *_ = (cell for cell in student.cells if cell.cell_type == "code")
+    solution = next(block.body for block in page.code if checks[0].source in block.body)
+    # nbval runs the rest of the lesson, and the other solutions.
+    student.cells = [imports, data, *checks, nbformat.v4.new_code_cell(solution)]
     NotebookClient(student).execute()  # stops at any error but those of the unanswered checks
-    assert len(checks) == len(solutions) > 0
+    assert student.cells[-1].outputs[-1].text.endswith("That is right.\n")
     for check in checks:
         (shown,) = check.outputs[0].traceback
         assert re.match(r"Not yet: `\w+` is not defined", shown)

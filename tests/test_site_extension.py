@@ -56,6 +56,13 @@ def test_a_title_is_split_into_number_name_and_source(title, parts):
     assert [span.text for span in page.select(".box-title > span")] == ["Lemma 2.1", *parts]
 
 
+@pytest.mark.parametrize(("repository", "shown"), [("", "URL"), ("https://a/b", "https://a/b")])
+def test_the_command_to_install_names_the_repository_if_there_is_one(repository, shown):
+    page = BeautifulSoup('<code><span class="pre">git+URL</span></code>', "html.parser")
+    library.name_repository(page, repository)
+    assert page.text == f"git+{shown}"
+
+
 def test_a_dark_twin_keeps_a_heat_map_and_the_lines_drawn_over_it():
     picture = Image.new("RGB", (200, 100), "white")
     pen = ImageDraw.Draw(picture)

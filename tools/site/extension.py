@@ -41,6 +41,7 @@ def _reshape(app: Sphinx, name: str, template: str, context: dict[str, Any], tre
     figures.prepare(page, app)
     tables.lay_out(page, name)
     library.link_names(page, app, name)
+    library.name_repository(page, app.config.html_theme_options["repository_url"])
     search.record(page, app, name)
     lookup.add_links(page, app, name)
     context["body"] = str(page)

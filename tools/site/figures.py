@@ -28,12 +28,12 @@ def prepare(page: Tag, app: Sphinx) -> None:
         if image.find_parent(class_="moving"):
             continue
         add_class(image, "plot")
+        image.attrs.pop("style", None)  # the style sheet sets the size
         address = Path(str(image["src"]))
         if address.suffix != ".png":
             continue
         with Image.open(Path(app.srcdir, sources[address.name])) as picture:
             image.attrs |= {"width": str(picture.width), "height": str(picture.height)}
-            image.attrs.pop("style", None)
             dark = dark_twin(picture.convert("RGB"))
         if dark:
             twin = element(str(image))

@@ -2,7 +2,7 @@
 
 from itertools import takewhile
 
-from bs4 import PageElement, Tag
+from bs4 import Tag
 
 from . import element
 
@@ -50,5 +50,5 @@ def _fold_solution(solution: Tag, page: Tag) -> None:
     exercise.append(element(f'<p class="box-link"><a href="#solution-{label}">Solution</a></p>'))
 
 
-def _continues(sibling: PageElement) -> bool:
+def _continues(sibling: object) -> bool:
     return not (isinstance(sibling, Tag) and sibling.css.match("div.solution, section"))

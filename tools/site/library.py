@@ -1,4 +1,4 @@
-"""Link the library's names to the API reference, wherever prose sets them as code."""
+"""Lead from prose to the library: its names to the API reference, and pip to its repository."""
 
 import re
 from typing import Any
@@ -19,6 +19,13 @@ def documented(app: Sphinx) -> dict[str, Any]:
 def address(app: Sphinx, docname: str, entry: Any) -> str:
     """Give the address of an entry, as seen from a page."""
     return f"{app.builder.get_relative_uri(docname, entry.docname)}#{entry.node_id}"
+
+
+def name_repository(page: Tag, repository: str) -> None:
+    """Complete the command that installs the library, if the repository's address is known."""
+    for word in page.select("code .pre") if repository else ():
+        if word.string == "git+URL":
+            word.string = f"git+{repository}"
 
 
 def link_names(page: Tag, app: Sphinx, docname: str) -> None:

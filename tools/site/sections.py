@@ -12,7 +12,7 @@ PAGES = {f"book/appendices/{name}" for name in ("index-of-terms", "map-1", "map-
 
 def number_links(app: Sphinx, tree: nodes.document, docname: str) -> None:
     """Number each link that leads to a section of a chapter."""
-    numbers = {}
+    numbers: dict[str, str] = {}
     for chapter in app.env.toc_secnumbers:
         # The LaTeX builder joins all pages in one tree, whose addresses do not depend on the page.
         page = app.builder.get_relative_uri(docname, chapter)

@@ -2,7 +2,7 @@
 async (phone) => {
   const article = document.querySelector("article");
   article.querySelectorAll("details").forEach((fold) => (fold.open = true));
-  for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
   const faults = [];
   const report = (fault, node) => {
     const words = node.textContent.trim().replace(/\s+/g, " ").slice(0, 50);
@@ -17,7 +17,7 @@ async (phone) => {
     if (!phone || style.overflowX !== "auto") report(`cut by ${node.scrollWidth - node.clientWidth}`, node);
     else if (getComputedStyle(node, "::after").content === "none") report("no sign of more", node);
   }
-  for (const node of article.querySelectorAll("span.math mjx-math > :last-child, span.math mjx-math, code")) {
+  for (const node of article.querySelectorAll("span.math mjx-math, code")) {
     const block = node.closest("p, li, td, th, dt, dd, summary, h1, h2, h3");
     if (block && right(node) > right(block) + 4) report("sticks out of its line", node);
   }

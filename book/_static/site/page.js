@@ -25,6 +25,13 @@
     article.querySelectorAll(scrollers).forEach((scroller) => observer.observe(scroller));
   }
 
+  /** Let a formula break across lines if it is wider than its paragraph. */
+  function breakLongFormulas() {
+    const tooWide = (formula) => formula.offsetWidth > formula.closest("p")?.clientWidth;
+    const formulas = [...article.querySelectorAll("span.math:not(.broken) mjx-math")];
+    formulas.filter(tooWide).forEach((formula) => formula.closest("span").classList.add("broken"));
+  }
+
   function showCurrentPage() {
     const link = document.querySelector(".bd-docs-nav li.current > a");
     const list = link?.closest(".sidebar-primary-item");
@@ -73,6 +80,8 @@
     showCurrentPage();
     await MathJax.startup.promise;
     await document.fonts.ready;
+    breakLongFormulas();
+    new ResizeObserver(() => requestAnimationFrame(breakLongFormulas)).observe(article);
     watchOverflow();
     if (!readerHasMoved) reveal(location.hash);
     document.documentElement.dataset.settled = "";

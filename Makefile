@@ -35,7 +35,7 @@ book: $(VENV)
 
 # The PDF takes longest, so it is typeset while the rest is made.
 site: require-course slides students
-	$(COURSE) pdf & pdf=$$!; \
+	$(MAKE) pdf & pdf=$$!; \
 		WITH_KIT=1 $(MAKE) syllabus workshop projects book; made=$$?; \
 		wait $$pdf && exit $$made
 	rm -rf _build/html/course

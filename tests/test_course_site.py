@@ -70,8 +70,11 @@ def test_the_pdf_has_the_numbers_of_the_site(book):
     for block, number in read_numbers().items():
         if number.startswith("Fig."):
             assert f"{number}:" in words
+        elif block.kind == "heading":
+            assert f"{number.rstrip('.')} {block.title[0]}" in words
         elif name := re.match(r"[A-Z][a-z]+", block.title):
             assert f"{number} ({name[0]}" in words
+    assert not re.search(r"(Exercise|Theorem|Definition|Fig\.) \d+\.\d+\.\d", words)
 
 
 def test_the_pdf_prints_what_the_site_folds_and_no_markup(book):

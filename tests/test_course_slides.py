@@ -88,7 +88,7 @@ def test_the_main_theorem_is_shown_whole_under_its_number(tmp_path):
 
 
 # Lists what is wrong with each slide. Sizes are on a slide 720 pixels high.
-FAULTS = r"""() => Reveal.getSlides().flatMap((slide, number) => {
+FAULTS = r"""() => [...document.querySelectorAll('section')].flatMap((slide, number) => {
     slide.style.display = 'flex';
     const frame = slide.getBoundingClientRect();
     const all = selector => [...slide.querySelectorAll(selector)].filter(e => !e.closest('.notes'));

@@ -197,7 +197,7 @@ course:
       lectures:
         - chapter: moment-conditions
           core: {Defining the parameter: 13, The estimator: 11, "How long a window?": 9, The central limit theorem: 17}
-          set: [ex-moment-range, ex-moment-own, ex-moment-bartlett]
+          set: [ex-moment-own, ex-moment-range, ex-moment-bartlett]
         - chapter: ratio-law
           core: {The idea: 9, The mean square: 15, The theorem: 16, Estimating the scale: 10}
           set: [ex-ratio-kappa, ex-ratio-meet]

@@ -88,7 +88,7 @@ def _output(output: NotebookNode) -> str:
 
 def _statement(shown: Target) -> Exhibit:
     """Write a statement or an exercise whole, but for an exercise's check."""
-    title = re.sub(r" \((easy|medium|hard)\)$", r"; \1", shown.block.title)
+    title = re.sub(r" \(((?:easy|medium|hard).*)\)$", r"; \1", shown.block.title)
     name, _, source = title.partition("; ")
     blocks = [part for part in parts(shown.block) if "exercises.check" not in part.body]
     heading = f"<b>{shown.text}</b> {inline(name)} <small>{inline(source)}</small>"

@@ -43,6 +43,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.add_directive("slide", HiddenSlide)
     app.add_role("kit", KitLink())
     app.connect("config-inited", printing.configure, priority=900)
+    app.connect("builder-inited", printing.number_within_chapters, priority=900)
     app.connect("doctree-resolved", printing.adapt)
     app.connect("source-read", _fill)
     app.connect("env-get-outdated", _generated_pages)

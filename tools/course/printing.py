@@ -47,6 +47,11 @@ def configure(app: Sphinx, config: Config) -> None:
     }
 
 
+def number_within_chapters(app: Sphinx) -> None:
+    """Number statements as the site does. Jupyter Book would count within sections: 1.10.1."""
+    app.config.numfig_secnum_depth = 1
+
+
 def _read(name: str) -> str:
     return (TEMPLATES / name).read_text(encoding="utf-8")
 
@@ -55,6 +60,12 @@ def adapt(app: Sphinx, book: nodes.document, docname: str) -> None:
     """Mend what the LaTeX writer would set badly."""
     if app.builder.format != "latex":
         return
+    # For figures and equations the writer counts the parts as a level, so a chapter is the second.
+    app.config.numfig_secnum_depth = 2
+    for page in book.findall(addnodes.start_of_file):
+        if page["docname"].endswith("index-of-terms"):  # keep its letters out of the contents
+            shallow = r"\addtocontents{toc}{\protect\setcounter{tocdepth}{0}}"
+            page.insert(0, nodes.raw("", shallow, format="latex"))
     # sphinx-proof finds a chapter by its title's text, which a curled apostrophe changes.
     for section in book.findall(nodes.section):
         title = app.env.titles.get(section.get("docname"))
@@ -116,7 +127,7 @@ def _read_table(html: str) -> list[nodes.Element]:
 
 def _share_width(table: nodes.Element) -> None:
     """Let a table run over pages, and wrap its columns if they are too wide together."""
-    rows = [[cell.astext() for cell in row.children] for row in table.findall(nodes.row)]
+    rows = [[_words(cell) for cell in row.children] for row in table.findall(nodes.row)]
     columns = [
         [re.sub(r"\\[a-zA-Z]+|[{}^]", "", cell) for cell in cells]
         for cells in zip(*rows, strict=False)
@@ -127,7 +138,7 @@ def _share_width(table: nodes.Element) -> None:
     layout = "l" * len(columns)
     if sum(longest) > LINE:
         # Each column gets its longest word, and the rest goes where the text is longest.
-        words = [max(map(len, re.split(r"[\s_./]", " ".join(column)))) + 2 for column in columns]
+        words = [max(map(len, re.split(r"[ \n_./]", " ".join(column)))) + 2 for column in columns]
         wanted = [max(full - word, 0) ** 0.7 for full, word in zip(longest, words, strict=True)]
         spare = max(LINE - sum(words), 10) / sum(wanted)
         widths = [round(word + spare * more) for word, more in zip(words, wanted, strict=True)]
@@ -135,3 +146,9 @@ def _share_width(table: nodes.Element) -> None:
             rf">{{\raggedright\arraybackslash}}\X{{{w}}}{{{sum(widths)}}}" for w in widths
         )
     table.parent.insert(table.parent.index(table), addnodes.tabular_col_spec(spec=layout))
+
+
+def _words(cell: nodes.Node) -> str:
+    """Give a cell's text, without any raw markup."""
+    texts = cell.findall(nodes.Text)
+    return "".join(text.astext() for text in texts if not isinstance(text.parent, nodes.raw))

@@ -15,11 +15,25 @@ LAYOUT_FAULTS = (ROOT / "tests" / "site_layout.js").read_text()
 FIRST = "book/spectra/first-spectrum.html"
 
 
+@pytest.fixture(scope="module")
+def watched_tab(browser):
+    # One tab serves every test, since each new one would start a process and compile MathJax.
+    tab, complaints = browser.new_page(reduced_motion="reduce"), []
+    tab.route(re.compile("^http"), lambda route: (complaints.append(route.request), route.abort()))
+    tab.on("pageerror", lambda error: complaints.append(error.message))
+    tab.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+    return tab, complaints
+
+
 @pytest.fixture
-def page(browser):
-    page = browser.new_page(viewport=LAPTOP, reduced_motion="reduce")
-    yield page
-    page.close()
+def page(watched_tab):
+    """A laptop's window, in which nothing may report an error or ask for the network."""
+    tab, complaints = watched_tab
+    complaints.clear()
+    tab.set_viewport_size(LAPTOP)
+    tab.emulate_media(color_scheme="light")
+    yield tab
+    assert complaints == []
 
 
 @pytest.fixture
@@ -31,10 +45,6 @@ def expect():
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_works_offline_and_nothing_on_it_is_cut(page, expect, name):
-    remote, errors = [], []
-    page.route(re.compile("^http"), lambda route: (remote.append(route.request.url), route.abort()))
-    page.on("pageerror", lambda error: errors.append(error.message))
-    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
     visit(page, f"{name}.html")
     if name != PAGES[0]:
         expect(page.locator(".bd-docs-nav li.current > a")).to_be_in_viewport()
@@ -48,7 +58,6 @@ def test_a_page_works_offline_and_nothing_on_it_is_cut(page, expect, name):
     page.set_viewport_size(PHONE)
     faults += [f"phone: {fault}" for fault in page.evaluate(LAYOUT_FAULTS, True)]
     assert not faults, "\n".join(faults)
-    assert remote == errors == []
 
 
 def test_the_layout_check_sees_each_kind_of_loss(page):

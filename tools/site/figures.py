@@ -18,7 +18,7 @@ from . import add_class, element
 SCALE = spatial.KDTree(colormaps["viridis"](np.arange(256), bytes=True)[:, :3])
 TOLERANCE = 16  # of 255 levels: stored pictures have a reduced palette
 LEAST_SHARE = 0.03  # of a picture's area, for it to hold a heat map
-WIDEST_LINE = 21  # pixels
+WIDEST_LINE = 11  # pixels: more than a line over a map, and less than the gap between two maps
 
 
 def prepare(page: Tag, app: Sphinx) -> None:

@@ -15,7 +15,7 @@ from . import boxes, figures, folds, library, lookup, paper, search, sections, t
 
 # The slides' typeface, which the site shares.
 FONTS = "_static/revealjs/dist/theme/fonts/source-sans-pro"
-STYLES = ["theme", "boxes", "cells", "tables", "landing", "search"]
+STYLES = ["theme", "frame", "boxes", "cells", "tables", "landing", "search"]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:

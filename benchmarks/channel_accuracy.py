@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import channel_families
+import line_families
 import numpy as np
 import pandas as pd
 import trial_families
@@ -17,6 +18,7 @@ from scores import score_bands
 from tables import save
 
 import spectral
+from spectral.multivariate.curves import wrapped
 from spectral.units import Array
 
 SEED = 1618  # no constant was tuned on these draws
@@ -97,6 +99,52 @@ def published(runs: int = 60, seed: int = SEED) -> list[dict[str, Any]]:
             row = {"process": name, "n": n, "runs": runs, "error": np.mean(errors)}
             row |= {"standard_error": pd.Series(errors).sem(), "best_published": best}
             rows.append(row | {"ratio": np.mean(errors) / best})
+    return rows
+
+
+def score_line(case: line_families.Case, mv: Any) -> dict[str, float]:
+    """Tell whether the 90% intervals hold the truth about a line."""
+
+    def inside(draws: Array, truth: float) -> float:
+        low, high = np.quantile(draws, [0.05, 0.95])
+        return float(low <= truth <= high)
+
+    at = case.frequency
+    n = case.x.shape[1]
+    band = at + np.array([-1, 1]) * 4 * np.pi / n
+    around = case.noise.spectral_density(np.linspace(*band, 21)).mean(axis=0).diagonal().real
+    powers = case.variances + 2 * np.ptp(band) * around
+    estimates = [mv[a].power(*band) for a in (0, 1)]
+    row = {
+        "found": float(np.any(np.abs(mv[0].sinusoids().frequency - at) < np.pi / n)),
+        "power": np.mean([inside(estimates[a].draws, powers[a]) for a in (0, 1)]),
+        "power_error": np.abs(np.log([each.median for each in estimates] / powers)).mean(),
+        "any": float(mv.coherence(0, 1).probability(*band) > 0.95),
+    }
+    if abs(case.coherency) > LEAST_FOR_PHASE:
+        # The top of the line's bell curve, as the fit draws it, and the noise beneath.
+        sizes = np.sqrt(case.variances * n / (2 * np.pi * np.sqrt(2 * np.pi)))
+        line = np.outer(sizes, sizes) * [[1, case.coherency], [np.conj(case.coherency), 1]]
+        truth = line + case.noise.spectral_density(np.array([at]))
+        row["coherence"] = inside(
+            mv.coherence(0, 1).density([at]), squared_coherence(truth, 0, 1)[0]
+        )
+        row["phase"] = inside(wrapped(mv.phase(0, 1).density([at]) - np.angle(truth[0, 0, 1])), 0)
+        turns = mv.delay(0, 1, *band).draws * at + np.angle(case.coherency)
+        row["delay"] = inside(wrapped(turns), 0)
+    return row
+
+
+def lines(population: str, runs: int = 30, seed: int = SEED) -> list[dict[str, Any]]:
+    """Score each family of records that hold a sinusoid."""
+    rows = []
+    for number, (name, family) in enumerate(getattr(line_families, population).items()):
+        scores = []
+        for k in range(runs):
+            rng = np.random.default_rng([seed, len(population), number, k])
+            case = family(rng)
+            scores.append(score_line(case, spectral.fit_multivariate(case.x, rng=rng, **RUN)))
+        rows.append({"family": name, "runs": runs} | dict(pd.DataFrame(scores).mean()))
     return rows
 
 

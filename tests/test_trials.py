@@ -11,9 +11,9 @@ from spectral.autoregression.burg import burg
 from spectral.autoregression.model import Autoregression
 from spectral.autoregression.trials import pooled_burg, run_signs, whiten_trials, whitened_trends
 from spectral.fitting.trial_lines import find_trial_lines
-from spectral.fitting.trial_waves import Waves
 from spectral.likelihoods.dispersion import overdispersion, trials_inflation
 from spectral.likelihoods.pooled import Bins
+from spectral.likelihoods.waves import Waves
 
 QUICK = {"chains": 2, "draws": 100, "rng": 1}
 SHARP = spectral.ARMA(ar=[0.9, -0.96])

@@ -79,12 +79,15 @@ class Chain:
         """Make a sweep for each of the `rows`, and store its state in that row of the trace."""
         model = model._replace(powers=self.likelihood.powers)
         guide, pool, rivals, menus = moves
-        refreshes = sum(kind in (REFRESH, REFRESH_BELLS) for kind in menus[:, 0].tolist())
-        noises = len(model.background.terms) + len(model.law.order_logs) - 1
-        uniforms = self.rng.random((len(rows), len(menus), DRAWS_PER_MOVE))
-        normals = self.rng.standard_normal((len(rows), refreshes, noises))
-        randomness = uniforms, normals
+        randomness = self.randomness(model, moves, len(rows))
         advance(self.states, model, guide, pool, rivals, self.work, menus, *randomness, trace, rows)
+
+    def randomness(self, model: Model, moves: Moves, sweeps: int) -> tuple[Array, Array]:
+        """Draw the uniform and the normal numbers for some sweeps."""
+        refreshes = sum(kind in (REFRESH, REFRESH_BELLS) for kind in moves.menus[:, 0].tolist())
+        noises = len(model.background.terms) + len(model.law.order_logs) - 1
+        uniforms = self.rng.random((sweeps, len(moves.menus), DRAWS_PER_MOVE))
+        return uniforms, self.rng.standard_normal((sweeps, refreshes, noises))
 
     def _redraw_missing(self) -> None:
         """Draw the level, and then the missing values."""

@@ -1,5 +1,6 @@
 """From channels that were recorded together to the posterior of their spectral density matrix."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,12 +8,15 @@ import numpy as np
 
 from spectral.bands import Estimate
 from spectral.diagnostics import monitored_frequencies
+from spectral.fitting.channel_lines import ChannelLines
 from spectral.fitting.description import describe_dispersion, describe_records
 from spectral.fitting.options import MOST_DRAWS, check_run, record_options, thread_count
 from spectral.fitting.restoration import traced_frequencies
+from spectral.model.draws import add_lines
 from spectral.model.sampler import Problem
 from spectral.multivariate.atoms import SOURCE
-from spectral.multivariate.likelihood import CrossLikelihood
+from spectral.multivariate.likelihood import CrossLikelihood, check_records
+from spectral.multivariate.lines import unit_diagonal
 from spectral.multivariate.posterior import MultivariatePosterior
 from spectral.multivariate.sampler import MatrixSampler, monitored_powers
 from spectral.samplers.running import run_to_convergence
@@ -40,6 +44,9 @@ def fit_multivariate(
     Each channel is a filtered sum of the ones before it, plus noise whose density has the prior
     `FeatureSum`. Each filter is a random sum of delayed taps and bands, and may be 0. The order of
     the channels is chosen from the data, so the one in which you give them does not matter.
+
+    Pure sinusoids are sought in each channel, as `fit` and `fit_trials` seek them. They are added
+    to the matrix as narrow bell curves, so coherence and phase can be read at them.
 
     Parameters
     ----------
@@ -76,22 +83,35 @@ def fit_multivariate(
     threads = thread_count(threads)
     generator = np.random.default_rng(rng)
 
-    likelihood = CrossLikelihood(records, int(detrend == "linear"), generator)
+    check_records(records)
+    degree = int(detrend == "linear")
+    lines = ChannelLines(records, degree)
+    likelihood = CrossLikelihood(records, lines.rests, lines.frequencies, degree, generator)
     problem = Problem(likelihood.noises[0], 1.0, None, chains, threads, generator)
     n = records.values.shape[-1]
     sampler = MatrixSampler(likelihood, problem, monitored_frequencies(n))
     monitored = partial(monitored_powers, radians=sampler.monitored)
     sampled, diagnostics = run_to_convergence(sampler, draws, monitored)
+    noise = sampled.matrix(lines.frequencies, np.argsort(likelihood.order).tolist())
+    drawn = lines.draws(unit_diagonal(noise).mean(axis=(0, 1)), (chains, draws), generator)
+    sampled = replace(sampled, lines=drawn.take(likelihood.order))
 
     padding = likelihood.bins.size // likelihood.filtered.shape[-1]
     polynomials = likelihood.filters.polynomials
-    shown = traced_frequencies(polynomials, n * padding, first=padding, most=MOST_FREQUENCIES)
+    shown = traced_frequencies(
+        polynomials, n * padding, lines.frequencies, padding, MOST_FREQUENCIES
+    )
+    dots = _periodograms(likelihood, shown)
+    for row, bells in zip(
+        dots, np.median(np.concatenate(sampled.lines.bells), axis=0), strict=True
+    ):
+        add_lines(row[None], shown, bells[None])
     atoms = np.sum([np.sum(each[..., SOURCE] >= 0, axis=-1) for each in sampled.atoms], axis=0)
     order = ", ".join(str(records.names[place]) for place in likelihood.order)
     description = describe_records(records, detrend) | {
         "Likelihood": likelihood.describe(),
         "Prior": f"channels in the order {order}; atoms {Estimate(atoms.astype(float), 'atoms')}",
-        "Calibration": describe_dispersion(likelihood.inflations, likelihood.factors),
+        "Calibration": describe_dispersion(list(likelihood.inflations), likelihood.factors),
     }
     return MultivariatePosterior(
         sampled,
@@ -101,7 +121,7 @@ def fit_multivariate(
         diagnostics,
         record_options(detrend, rng, fs=fs, time_unit=time_unit, chains=chains, draws=draws),
         shown,
-        _periodograms(likelihood, shown),
+        dots,
         description,
     )
 

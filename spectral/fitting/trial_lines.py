@@ -10,7 +10,7 @@ import numpy as np
 from spectral.autoregression.model import Autoregression
 from spectral.autoregression.trials import fit_trials_pilot, pooled_burg
 from spectral.fitting.lines import END_STEPS
-from spectral.fitting.trial_waves import Waves
+from spectral.likelihoods.waves import Waves
 from spectral.units import Array
 
 MOST_LINES = 16  # bounds the time and the memory
@@ -32,8 +32,7 @@ CONFIDENCE = 0.95  # of the upper bound on that share
 
 def find_trial_lines(rows: Array, degree: int) -> Waves | None:
     """Fit the sinusoids, if there are any, to trials with trends of this degree and NaN in gaps."""
-    spans = _spans(rows)
-    typical = np.average(spans, weights=spans)
+    typical = typical_length(rows)
     room = min(MOST_LINES, int(typical) // VALUES_PER_LINE)
     frequencies = np.empty(0)
     rest = rows
@@ -42,7 +41,7 @@ def find_trial_lines(rows: Array, degree: int) -> Waves | None:
         found = _candidates(rest, frequencies, 2 * np.pi / typical)[: room - len(frequencies)]
         if not found:
             break
-        fit = _rough_fit(rows, degree, np.r_[frequencies, found])
+        fit = rough_fit(rows, degree, np.r_[frequencies, found]).refined()
         frequencies = fit.frequencies
         rest = fit.remainder()
     while fit is not None:
@@ -50,8 +49,14 @@ def find_trial_lines(rows: Array, degree: int) -> Waves | None:
         if len(kept) == len(fit.frequencies):
             noise = fit_trials_pilot(fit.refilled(), degree)
             return Waves(rows, degree, np.sort(fit.frequencies), noise).refined()
-        fit = _rough_fit(rows, degree, fit.frequencies[kept]) if kept else None
+        fit = rough_fit(rows, degree, fit.frequencies[kept]).refined() if kept else None
     return None
+
+
+def typical_length(rows: Array) -> float:
+    """Give the length of the trial in which a value lies, on average."""
+    spans = _spans(rows)
+    return float(np.average(spans, weights=spans))
 
 
 def _spans(rows: Array) -> Array:
@@ -92,10 +97,10 @@ def _candidates(rows: Array, taken: Array, step: float) -> list[float]:
     return found
 
 
-def _rough_fit(rows: Array, degree: int, frequencies: Array) -> Waves:
+def rough_fit(rows: Array, degree: int, frequencies: Array) -> Waves:
     """Fit lines in AR(1) noise, which tames a steep spectrum but cannot hide any skirts."""
     plain = Waves(rows, degree, frequencies, Autoregression(np.empty(0)))
-    return Waves(rows, degree, frequencies, pooled_burg(plain.remainder(), 1)).refined()
+    return Waves(rows, degree, frequencies, pooled_burg(plain.remainder(), 1))
 
 
 def _is_line(fit: Waves, line: int) -> bool:

@@ -87,7 +87,7 @@ def fit_trials(
     threads = thread_count(threads)
     rows = records.values[0]
     seen = ~np.isnan(rows)
-    check_gaps(~seen[np.arange(rows.shape[1]) < records.lengths[:, None]])
+    check_gaps(~seen[records.inside])
     count = int(seen.sum())
     longest = rows.shape[1]
 

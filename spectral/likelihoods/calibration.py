@@ -45,10 +45,39 @@ def level_factors(level_shape: float, size: int, rng: np.random.Generator) -> Ar
     return level_shape / rng.standard_gamma(level_shape, size)
 
 
+def joint_level_factors(
+    level_shapes: Array, correlations: Array, size: tuple[int, ...], rng: np.random.Generator
+) -> Array:
+    """Draw `level_factors` for several series, along a last axis, tied by a normal copula."""
+    from scipy.special import gammaincinv, ndtr
+
+    normals = rng.standard_normal((*size, len(level_shapes))) @ np.linalg.cholesky(correlations).T
+    return level_shapes / gammaincinv(level_shapes, ndtr(normals))
+
+
+def level_correlations(residuals: Array, levels: Array) -> Array:
+    """Estimate how alike the errors in the levels of uncorrelated series are, one to a row.
+
+    Series whose volatility rises and falls together err together, which spares their ratio. Only
+    the part of each inflation in `levels` that exceeds the Gaussian 1 can be shared.
+    """
+    block = int(residuals.shape[1] ** (2 / 3))
+    sums = [_block_sums(squares, block) for squares in residuals**2]
+    shares = np.sqrt(1 - 1 / np.maximum(levels, 1))
+    correlations = np.corrcoef(sums) * np.outer(shares, shares)
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
+def _block_sums(values: Array, block: int) -> Array:
+    """Give the sums of the centred values over overlapping blocks."""
+    sums = np.cumsum(np.r_[0, values - values.mean()])
+    return sums[block:] - sums[:-block]
+
+
 def long_run_variance(values: Array, block: int) -> float:
     """Estimate n times the variance of the mean, from the sums over overlapping blocks."""
-    sums = np.cumsum(np.r_[0, values - values.mean()])
-    return float(np.mean((sums[block:] - sums[:-block]) ** 2) / (block * (1 - block / len(values))))
+    return float(np.mean(_block_sums(values, block) ** 2) / (block * (1 - block / len(values))))
 
 
 def fourth_cumulant_inflation(residuals: Array) -> Inflation:

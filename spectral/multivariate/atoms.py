@@ -1,14 +1,15 @@
-"""The prior of a transfer function: a random sum of atoms. Its constants are all here.
+"""The prior of a transfer function: a random sum of atoms and a fan. Its constants are all here.
 
 An atom is c · gain(λ) · window(λ) · exp(−i(λ·delay + phase)), with a normal coefficient c. It is
-either a tap, whose window is 1, or a band, whose window is 0 outside a range. As under
-`FeatureSum`, it comes from a few uniform numbers. The constants were set by simulation.
+either a tap, whose window is 1, or a band, whose window is 0 outside a range. A fan is a row of
+taps at neighbouring lags, whose sizes fall away from its centre: the smooth background. As under
+`FeatureSum`, each comes from a few uniform numbers. The constants were set by simulation.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spectral.common.compiled import inline, inner
+from spectral.common.compiled import exp, inline, inner, log
 from spectral.features.curves import vector_sine
 from spectral.features.law import log_uniform, place_of
 from spectral.units import Array
@@ -19,13 +20,14 @@ SOURCE, U_KIND, U_GAIN, U_DELAY, U_PLACE, U_WIDTH, U_PHASE, U_SIZE = range(8)
 GAIN, DELAY, PLACE, WIDTH, STEEPNESS, PHASE, COEFFICIENT = range(1, 8)
 COLUMNS = 8
 
-# Each pair of channels has a negative binomial number j of atoms, so that many have none and
-# others need not be sparing: P(j + 1)/P(j) = (first + KINSHIP · j)/(j + 1).
-FIRST_ODDS = 0.4  # the sum of `first` over one channel's pairs
-KINSHIP = 0.85
-MOST_ATOMS = 96  # for one channel
+# Many pairs of channels have nothing, and others need not be sparing. A pair's first atom or fan
+# has the odds `first`, and then the first of the other sort has even odds. The number j of atoms
+# goes on like a negative binomial: P(j + 1)/P(j) = (first + KINSHIP · j)/(j + 1).
+FIRST_ODDS = 0.3  # the sum of `first` over one channel's pairs
+KINSHIP = 0.75
+MOST_ATOMS = 64  # for one channel
 
-TAP_SHARE = 0.6
+TAP_SHARE = 0.5
 STEEPNESSES = (2.0, 2.0, 4.0, 8.0, 16.0)  # of a window: from a resonance to sharp edges
 WINDOW_FLOOR = 0.005  # taken from each window, which therefore ends
 LOW_PASS_SHARE = 0.2  # of the bands are centred on 0
@@ -37,6 +39,15 @@ LONGEST_DELAY = 40.0
 WHOLE_SHARE = 0.7  # of the delays are whole numbers of samples
 FREE_PHASE_SHARE = 0.4  # of the bands have any phase; the other atoms have that of their delay
 LARGEST_SIZE = 1.5  # the sd of c is log-uniform, from the least that the record could show
+
+# A fan's tap at lag k has the sd σ · ρ^|k − centre|, where σ has the law of an atom's sd.
+U_PRESENT, U_SPREAD, U_DECAY, U_CENTRE = range(4)
+FAN_GAIN = 1  # of the `gains`: a fan is a short filter between the channels as they were recorded
+FAN_REACH = 8
+FAN_TAPS = 2 * FAN_REACH + 1
+DECAYS = (0.05, 0.85)  # ρ is uniform
+FURTHEST_CENTRE = 3.0
+NEGLIGIBLE = 0.2  # of the least sd; a tap below it is left out
 
 
 def gains(target: NDArray, source: NDArray) -> NDArray[np.complex128]:
@@ -50,12 +61,31 @@ def gains(target: NDArray, source: NDArray) -> NDArray[np.complex128]:
 
 
 @inline
-def intensity(source: float, points: Array, others: NDArray[np.int64], first: float) -> float:
-    """Give the prior odds of one more atom from a source, given the `others`."""
-    kin = 0
-    for slot in others:
-        kin += points[slot, SOURCE] == source
-    return first + KINSHIP * kin
+def intensity(kin: int, has_fan: bool, first: float) -> float:
+    """Give the prior odds of one more atom, for a pair that has `kin` of them."""
+    return 1.0 if has_fan and kin == 0 else first + KINSHIP * kin
+
+
+@inline
+def fan_odds(kin: int, first: float) -> float:
+    """Give the prior odds of a fan, for a pair that has `kin` atoms."""
+    return 1.0 if kin else first
+
+
+@inner
+def fill_fan(point: Array, least_size: float, sds: Array) -> None:
+    """Turn a point into the sd of each tap of a fan. It is 0 for one that is left out."""
+    spread = log_uniform(point[U_SPREAD], least_size, LARGEST_SIZE) * (point[U_PRESENT] > 0.5)
+    rate = log(DECAYS[0] + point[U_DECAY] * (DECAYS[1] - DECAYS[0]))
+    centre = FAN_REACH + FURTHEST_CENTRE * (2 * point[U_CENTRE] - 1)
+    for k in range(FAN_TAPS):
+        sd = spread * exp(rate * abs(k - centre))
+        sds[k] = sd if sd > NEGLIGIBLE * least_size else 0.0
+
+
+def fan_responses(radians: Array) -> NDArray[np.complex128]:
+    """Give the responses of a fan's taps, without their gain, as rows."""
+    return np.exp(-1j * np.outer(np.arange(-FAN_REACH, FAN_REACH + 1), radians))
 
 
 @inner

@@ -6,7 +6,10 @@ import numpy as np
 
 from spectral.checking import Check
 from spectral.checking.check import FAILS, LAGS, chi_square_p_value, verdict
-from spectral.multivariate.draws import Complex, MatrixDraws
+from spectral.likelihoods.waves import Waves
+from spectral.multivariate.draws import MatrixDraws
+from spectral.multivariate.likelihood import WHITE
+from spectral.multivariate.lines import Complex
 from spectral.periodograms import inner_frequencies
 from spectral.series import MIN_LENGTH
 from spectral.series.several import Name
@@ -87,7 +90,8 @@ def whitened_channels(draws: MatrixDraws, values: Array) -> Array:
         raise ValueError("x has too few unbroken stretches to check the pairs of channels")
     n = filtered.shape[1]
     inner = inner_frequencies(n)
-    transforms = np.fft.rfft(np.where(seen, filtered - filtered[:, seen].mean(1, keepdims=True), 0))
+    rows = np.where(seen, filtered, np.nan)
+    transforms = np.fft.rfft(Waves(rows, 0, draws.lines.frequencies, WHITE).residuals)
     roots = _inverse_roots(draws, 2 * np.pi * np.fft.rfftfreq(n)[inner])
     whitened = np.zeros_like(transforms)
     whitened[:, inner] = np.einsum("jab,bj->aj", roots, transforms[:, inner])

@@ -11,10 +11,11 @@ from spectral.bands import CurveDraws, Estimate
 from spectral.common.arguments import check_memory, check_number
 from spectral.common.pairing import Origin
 from spectral.common.plots import TRUTH_STYLE, axes, label_axes
-from spectral.multivariate.draws import Complex
+from spectral.multivariate.lines import Complex, LineDraws
 from spectral.units import Array, Units
 
 RANGE_POINTS = 128  # at least, at which a range of frequencies is evaluated
+LINE_POINTS = np.arange(-8, 8.5, 0.5)  # and these more round each line, in widths of its bell
 GOLDEN = (np.sqrt(5) - 1) / 2  # its multiples spread evenly round the circle
 WIDEST_SHOWN = np.pi  # of a phase's band; a wider one says little
 SHADING = {"color": "#0072B2", "alpha": 0.3, "linewidth": 0}
@@ -42,12 +43,14 @@ class PairCurve(CurveDraws):
         frequencies: Array,
         units: Units,
         origin: Origin,
+        lines: LineDraws,
     ) -> None:
         self.name = name
         self.frequencies = frequencies
         self.units = units
         self.coherency = coherency
         self._origin = origin
+        self._beside_lines = np.ravel(lines.frequencies + np.outer(LINE_POINTS, lines.widths))
 
     def _coherency_at(self, frequencies: Any) -> Complex:
         """Give draws of the coherency, by default on the grid."""
@@ -106,7 +109,11 @@ class Coherence(PairCurve):
         Estimate
         """
         radians = range_points(self.units, self.frequencies, low, high)
-        draws = np.mean(np.abs(self.coherency(radians)) ** 2, axis=-1)
+        start, end = self.units.range_in_radians(low, high)
+        beside = self._beside_lines
+        radians = np.union1d(radians, beside[(start < beside) & (beside < end)])
+        cells = np.diff(np.r_[start, (radians[1:] + radians[:-1]) / 2, end])
+        draws = np.abs(self.coherency(radians)) ** 2 @ (cells / (end - start))
         return Estimate(draws, f"mean {self.name}", origin=self._origin)
 
     def probability(
@@ -220,17 +227,3 @@ class Phase(PairCurve):
 def wrapped(angles: Any) -> Array:
     """Bring angles into the range from −π to π."""
     return (np.asarray(angles) + np.pi) % (2 * np.pi) - np.pi
-
-
-def group_delays(coherency: Complex, radians: Array, expected: float) -> Array:
-    """Give minus the slope of each draw's phase over evenly spaced `radians`; NaN if it has none.
-
-    The slope is a weighted mean of the phase's steps, so nothing is unwrapped. The weights are the
-    squared coherence times a parabola, which makes it least squares if that coherence is constant.
-    """
-    step = radians[1] - radians[0]
-    turns = coherency[..., 1:] * coherency[..., :-1].conj() * np.exp(1j * step * expected)
-    places = np.arange(1, len(radians))
-    weights = np.abs(turns) * places * places[::-1]
-    with np.errstate(invalid="ignore"):
-        return expected - np.sum(weights * np.angle(turns), -1) / weights.sum(axis=-1) / step

@@ -1,6 +1,6 @@
 """The findings and the plot of a fit of several channels."""
 
-from itertools import combinations, product
+from itertools import combinations, compress, product
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from spectral.cross import coherence
 from spectral.multivariate.curves import SHADING
 
 DESCRIBED_PAIRS = 6
+DESCRIBED_LINES = 8
 PANEL_SIZE = (2.4, 1.8)  # in inches
 LARGEST_FIGURE = (16, 12)
 
@@ -37,6 +38,21 @@ def describe_pairs(mv: Any) -> dict[str, str]:
     elif others := len(mv.channels) * (len(mv.channels) - 1) // 2 - len(rows):
         rows["Other pairs"] = f"{len(found) - len(rows)} of the other {others} are clearly coherent"
     return rows
+
+
+def describe_lines(mv: Any) -> dict[str, str]:
+    """Give the row of a summary that says which channels probably hold each sinusoid."""
+    lines = mv.draws.lines
+    held = np.mean(lines.bells[..., 1] > 0, axis=(0, 1))[np.argsort(mv.order)] > 0.5
+    texts = []
+    for line in np.argsort(lines.frequencies)[:DESCRIBED_LINES]:
+        names = ", ".join(map(str, compress(mv.channels, held[:, line])))
+        names = names or "no channel clearly"
+        frequency = mv.units.from_radians(lines.frequencies[line])
+        texts.append(f"{frequency:.4g} {mv.units.frequency_unit} in {names}")
+    if rest := held.shape[1] - len(texts):
+        texts.append(f"and {rest} faster")
+    return {"Sinusoids": "; ".join(texts)} if texts else {}
 
 
 def draw_matrix(mv: Any, level: float, partial: bool, truth: Any, xscale: str) -> Any:

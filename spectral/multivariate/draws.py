@@ -10,12 +10,23 @@ from numpy.typing import NDArray
 from spectral.common.compiled import add_multiple, kernel
 from spectral.features.draws import FeatureSums
 from spectral.model.parts import Parts
-from spectral.multivariate.atoms import COEFFICIENT, GAIN, SOURCE, fill_curve, joined
+from spectral.multivariate.atoms import (
+    COEFFICIENT,
+    FAN_GAIN,
+    FAN_TAPS,
+    GAIN,
+    SOURCE,
+    fan_responses,
+    fill_curve,
+    joined,
+    split,
+)
 from spectral.multivariate.filters import Filters
+from spectral.multivariate.lines import Complex, LineDraws, unit_diagonal
 from spectral.units import Array
 
-Complex = NDArray[np.complex128]
 VALUES_AT_ONCE = 2**20  # bounds only the memory
+FAINTEST = 1e-3  # coherency that the tail of a line's bell may give to channels that have no other
 
 
 @dataclass(frozen=True)
@@ -29,20 +40,33 @@ class MatrixDraws:
         With the level and the filter's squared gain, they give each channel's noise density δ.
     atoms : tuple of ndarray, each of shape (chain, draw, atom, 8)
         The atoms of each channel's transfer functions φ; see `atoms`. An unused row has source −1.
+    taps : tuple of ndarray, each of shape (chain, draw, source · 17)
+        The coefficients of their fans, from lag −8 to 8 for each source in turn.
     filters : Filters
         The fixed filters, after which the model holds.
+    lines : LineDraws
+        The pure sinusoids, which are added once the filters are undone.
     """
 
     levels: Array
     shapes: tuple[FeatureSums, ...]
     atoms: tuple[Array, ...]
+    taps: tuple[Array, ...]
     filters: Filters
+    lines: LineDraws
 
     def select(self, kept: Any) -> "MatrixDraws":
         """Keep some draws of each chain."""
         shapes = tuple(each.select(kept) for each in self.shapes)
         atoms = tuple(each[:, kept] for each in self.atoms)
-        return MatrixDraws(self.levels[:, kept], shapes, atoms, self.filters)
+        taps = tuple(each[:, kept] for each in self.taps)
+        return MatrixDraws(
+            self.levels[:, kept], shapes, atoms, taps, self.filters, self.lines.select(kept)
+        )
+
+    def without_lines(self) -> "MatrixDraws":
+        """Keep the continuous part of the spectrum."""
+        return replace(self, lines=LineDraws.empty(self.levels.shape[:2], len(self.atoms)))
 
     def factors(self, radians: Array, count: int) -> tuple[list[Complex], Array]:
         """Give φ and δ for the first `count` channels.
@@ -51,11 +75,14 @@ class MatrixDraws:
         """
         size = self.levels.shape[:2]
         transfers = []
-        for atoms, gains in zip(self.atoms[:count], self.filters.gains(radians), strict=False):
-            sums = np.zeros((len(gains), size[0] * size[1], 2 * len(radians)))
-            rows = np.array(atoms.reshape(sums.shape[1], *atoms.shape[2:]), order="C")
+        fan = split(fan_responses(radians))
+        for a, gains in enumerate(self.filters.gains(radians)[:count]):
+            sums = np.zeros((a, size[0] * size[1], 2 * len(radians)))
+            rows = np.array(np.concatenate(self.atoms[a]), order="C")
             add_atoms(rows, np.array(radians), gains, np.empty((2, sums.shape[-1])), sums)
-            transfers.append(joined(sums).reshape(len(gains), *size, len(radians)))
+            taps = self.taps[a].reshape(len(rows), a, FAN_TAPS).swapaxes(0, 1)
+            fans = joined(taps @ fan) * joined(gains[:, FAN_GAIN, None])
+            transfers.append((joined(sums) + fans).reshape(a, *size, len(radians)))
         responses = self.filters.responses(radians)
         noises = [
             self.shapes[a](radians) * self.levels[..., a, None] * _squared(responses[a] / first)
@@ -99,24 +126,40 @@ class MatrixDraws:
         def restored(few: MatrixDraws) -> Complex:
             return (few.filtered_matrix(radians, channels) * restoring).transpose(2, 3, 4, 0, 1)
 
-        return self.in_parts(restored, len(radians))
+        matrix = self.in_parts(restored, len(radians))
+        self.lines.take(list(channels)).add_to(matrix, radians)
+        return matrix
 
     def coherency(self, radians: Array, a: int, b: int, partial: bool = False) -> Complex:
         """Give f_ab/√(f_aa f_bb), or its partial form, with the axes (chain, draw, frequency)."""
         turns = np.exp(1j * np.angle(self.filters.inverses(radians)))
         restoring = turns[a].conj() * turns[b] * (-1 if partial else 1)
 
-        def normalised(few: MatrixDraws) -> Complex:
+        def continuous(few: MatrixDraws) -> Complex:
             pair = (few.filtered_inverse if partial else few.filtered_matrix)(radians, [a, b])
             return pair[0, 1] / np.sqrt(pair[0, 0].real * pair[1, 1].real) * restoring
 
-        return self.in_parts(normalised, len(radians))
+        coherency = self.in_parts(continuous, len(radians))
+        near = self.lines.near(radians).any(axis=0)
+        channels = [a, b, *(c for c in range(len(self.atoms)) if partial and c not in (a, b))]
+
+        def with_lines(few: MatrixDraws) -> Complex:
+            matrix = unit_diagonal(few.matrix(radians[near], channels))
+            return (-unit_diagonal(np.linalg.inv(matrix)) if partial else matrix)[..., 0, 1]
+
+        if near.any():
+            whole = self.in_parts(with_lines, near.sum())
+            coherency[..., near] = whole * (
+                (np.abs(whole) > FAINTEST) | (coherency[..., near] != 0)
+            )
+        return coherency
 
     def to_parts(self) -> tuple[Parts, Parts]:
         """Give the arrays that have the axes (chain, draw, …), and those that all draws share."""
-        drawn = Parts(levels=self.levels)
+        drawn = Parts(levels=self.levels, line_bells=self.lines.bells)
+        drawn["line_coherencies"] = split(self.lines.coherencies)
         for a, (shapes, atoms) in enumerate(zip(self.shapes, self.atoms, strict=True)):
-            own = shapes.to_parts(np.empty(0))[0] | {"atoms": atoms}
+            own = shapes.to_parts(np.empty(0))[0] | {"atoms": atoms, "taps": self.taps[a]}
             drawn |= {f"{name}_{a}": array for name, array in own.items()}
         return drawn, Parts(self.filters._asdict())
 
@@ -129,14 +172,17 @@ class MatrixDraws:
         ]
         shapes = tuple(FeatureSums.from_parts(each) for each in own)
         filters = Filters(*(parts[name] for name in Filters._fields))
-        return cls(parts["levels"], shapes, tuple(each["atoms"] for each in own), filters)
+        atoms = tuple(each["atoms"] for each in own)
+        taps = tuple(each["taps"] for each in own)
+        lines = LineDraws(parts["line_bells"], joined(parts["line_coherencies"]))
+        return cls(parts["levels"], shapes, atoms, taps, filters, lines)
 
 
 @dataclass(frozen=True)
 class ChannelShapes:
-    """One diagonal entry of `MatrixDraws`, over that channel's level: a `Posterior`'s shapes."""
+    """One diagonal entry of line-free `MatrixDraws`, over its level: a `Posterior`'s shapes."""
 
-    kind: ClassVar[str] = "channel"
+    kind: ClassVar[str] = "diagonal"
 
     whole: MatrixDraws
     channel: int

@@ -5,22 +5,24 @@ Cholesky's factorisation of the inverse spectral matrix, and the likelihood beco
 one factor for each channel: the usual likelihood of δ_a, for the periodogram of the residual.
 """
 
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spectral.autoregression.model import Autoregression
-from spectral.autoregression.trials import fit_trials_pilot, whiten_trials, whitened_trends
+from spectral.autoregression.trials import fit_trials_pilot
 from spectral.common.compiled import coarse
 from spectral.gaps.guessing import check_gaps, fill_gaps
-from spectral.likelihoods.calibration import Inflation
+from spectral.likelihoods.calibration import Inflation, level_correlations
 from spectral.likelihoods.dispersion import overdispersion, trials_inflation
 from spectral.likelihoods.pooled import Bins, PooledLikelihood
+from spectral.likelihoods.waves import Waves
 from spectral.likelihoods.whitened import EVEN_BINS, bin_edges
 from spectral.multivariate import pilot
 from spectral.multivariate.filters import Filters
-from spectral.series.several import Records
+from spectral.series.several import Records, naming_channel
 from spectral.units import Array
 
 MOST_PADDING = 4  # the grid of frequencies is at most this much finer than a trial's
@@ -37,6 +39,9 @@ RESIDUAL_LAGS = range(-2, 3)  # of the regression whose residuals calibrate the 
 
 class CrossLikelihood:
     """The data as the sampler sees them. All arrays have the channels in the model's order.
+
+    The `rests` are the records without their sinusoids, whose frequencies are `lines`. A filtered
+    sinusoid is a sinusoid, so whatever is left of them is projected out, like the trend.
 
     Attributes
     ----------
@@ -56,27 +61,26 @@ class CrossLikelihood:
         The cross-periodogram conj(J_a) J_b, summed over trials and within bins.
     worth : ndarray, shape (bin,)
         The independent ordinates that each bin is worth.
-    inflations : list of Inflation
+    inflations : tuple of Inflation
         The calibration of each channel's factor.
+    level_correlations : ndarray, shape (channel, channel)
+        Those of the errors in the factors' levels.
     noises : list of PooledLikelihood
         Those factors, as long as all transfer functions are 0.
     """
 
-    def __init__(self, records: Records, degree: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, records: Records, rests: Array, lines: Array, degree: int, rng: np.random.Generator
+    ) -> None:
         channels = len(records.names)
         lengths = records.lengths
-        if lengths.sum() < VALUES_PER_CHANNEL * channels:
-            raise ValueError(
-                f"x has too few times: {lengths.sum()}, where {channels} channels need "
-                f"{VALUES_PER_CHANNEL * channels}"
-            )
-        inside = np.arange(records.values.shape[-1]) < lengths[:, None]
-        missing = np.isnan(records.values) & inside
-        pilot.refuse_collinear(records.values, np.zeros(channels, np.int64), records.names)
-        values, sharp = _fit_pilots(records, missing, inside, degree, rng)
+        inside = records.inside
+        missing = np.isnan(rests) & inside
+        values, sharp = _fit_pilots(replace(records, values=rests), degree, rng)
         models = [pilot.damped(*pair) for pair in zip(sharp, values, strict=True)]
 
-        errors = np.array([whiten_trials(*pair) for pair in zip(values, models, strict=True)])
+        pairs = zip(values, models, strict=True)
+        errors = np.array([Waves(rows, degree, lines, model).residuals for rows, model in pairs])
         lags, correlations = pilot.cross_correlations(errors)
         shifts = pilot.aligning_shifts(lags, correlations)
         pilot.refuse_collinear(records.values, shifts, records.names)
@@ -89,7 +93,7 @@ class CrossLikelihood:
         reach = values.shape[-1] - filtered.shape[-1]
         used = lengths >= reach + FEWEST_FILTERED
         self.seen = inside[used, reach:]
-        self._trends = whitened_trends(np.where(self.seen, 0.0, np.nan), WHITE, degree)[1]
+        self._removed = Waves(np.where(self.seen, 0.0, np.nan), degree, lines, WHITE)
         filtered = self.detrended(filtered[:, used])
 
         count = int(self.seen.sum())
@@ -99,7 +103,8 @@ class CrossLikelihood:
         self.bins = Bins(size, bin_edges(polynomials, size, least=least))
         factors = [self._overdispersion(rows) for rows in filtered]
         self.factors = np.max(factors + [self._blurring(model) for model in sharp], axis=0)
-        worth = self.bins.worth(count, np.concatenate(self._trends))
+        basis = self._removed.basis
+        worth = self.bins.worth(count, np.concatenate(basis) * np.sqrt(len(self.seen) / len(basis)))
         self.worth = self.bins.pooled(worth / self.factors)
 
         products = self.products_of(filtered)
@@ -110,13 +115,14 @@ class CrossLikelihood:
         self.filtered = filtered[order]
         self.missing = missing[order][:, used]
         self.products = products[order][:, order]
-        self.inflations = [self._inflation(a) for a in range(channels)]
+        self.inflations, residuals = zip(*map(self._inflation, range(channels)), strict=True)
+        levels = np.array([inflation.level for inflation in self.inflations])
+        self.level_correlations = level_correlations(np.array(residuals), levels)
         self.noises = [self._noise(a, models[place]) for a, place in enumerate(order)]
 
     def detrended(self, filtered: Array) -> Array:
-        """Cut each filtered trial at its end, and take out its mean or its line."""
-        fitted = np.einsum("irt,art->air", self._trends, filtered)
-        return filtered * self.seen - np.einsum("air,irt->art", fitted, self._trends)
+        """Cut each filtered trial at its end, and take out its trend and its sinusoids."""
+        return self._removed.projected(filtered * self.seen)
 
     def products_of(self, filtered: Array) -> NDArray[np.complex128]:
         """Give the `products` of any filtered values."""
@@ -149,11 +155,11 @@ class CrossLikelihood:
         excess = self.seen.sum() / length / BLURRED_TRIALS
         return np.maximum(excess / np.maximum(steps / BLURRED_STEPS, 1) ** 4, 1)
 
-    def _inflation(self, channel: int) -> Inflation:
-        """Calibrate a channel's factor, by its residuals from a short regression."""
+    def _inflation(self, channel: int) -> tuple[Inflation, Array]:
+        """Calibrate a channel's factor by its residuals from a short regression; give those too."""
         own = self.filtered[channel]
         if channel == 0:
-            return trials_inflation(own, self.seen)
+            return trials_inflation(own, self.seen), own[self.seen]
         sources = self.filtered[:channel]
         # A guess at a missing value ignores the other channels, and would pass for a wild value.
         guessed = Filters(np.ones((len(self.missing), 1)), self.filters.shifts, self.filters.scales)
@@ -168,7 +174,8 @@ class CrossLikelihood:
         squares = np.vstack([residuals[kept], sources[:, kept]]) ** 2
         squares /= squares.mean(axis=1, keepdims=True)
         joint = float(coarse(np.mean(squares[0] * squares[1:]), 6))
-        return inflation._replace(shape=max(inflation.shape, joint))
+        residuals[~kept] = np.std(residuals[kept])  # a typical size, which shares no volatility
+        return inflation._replace(shape=max(inflation.shape, joint)), residuals[self.seen]
 
     def _noise(self, channel: int, model: Autoregression) -> PooledLikelihood:
         """Give one channel's factor. Its density is the noise's, over the pilot's squared gain."""
@@ -185,22 +192,34 @@ class CrossLikelihood:
         return f"{text}, which are undone again and leave {self.seen.sum():,} times"
 
 
+def check_records(records: Records) -> None:
+    """Refuse channels that are too short, too sparse or collinear."""
+    channels = len(records.names)
+    if (count := records.lengths.sum()) < VALUES_PER_CHANNEL * channels:
+        raise ValueError(
+            f"x has too few times: {count}, where {channels} channels need "
+            f"{VALUES_PER_CHANNEL * channels}"
+        )
+    pilot.refuse_collinear(records.values, np.zeros(channels, np.int64), records.names)
+    for name, rows in zip(records.names, records.values, strict=True):
+        with naming_channel(name):
+            check_gaps(np.isnan(rows[records.inside]))
+
+
 def _fit_pilots(
-    records: Records, missing: NDArray, inside: NDArray, degree: int, rng: np.random.Generator
+    records: Records, degree: int, rng: np.random.Generator
 ) -> tuple[Array, list[Autoregression]]:
     """Guess each channel's missing values from its own, and fit its autoregression."""
     values = records.values.copy()
+    inside = records.inside
     models = []
-    for name, rows, absent in zip(records.names, values, missing, strict=True):
-        try:
-            check_gaps(absent[inside])
-            for trial in np.flatnonzero(absent.any(axis=1)):
+    for name, rows in zip(records.names, values, strict=True):
+        with naming_channel(name):
+            for trial in np.flatnonzero(np.any(np.isnan(rows) & inside, axis=1)):
                 row = rows[trial, inside[trial]]
                 filled = fill_gaps(row, rng)
                 rows[trial, inside[trial]] = filled + np.nanmean(row - filled)
             models.append(fit_trials_pilot(rows, degree))
-        except ValueError as error:
-            raise ValueError(f"channel {name!r}: {error}") from None
     return values, models
 
 

@@ -14,9 +14,11 @@ from spectral.diagnostics import MONITORED, Diagnostics
 from spectral.model.draws import Draws
 from spectral.model.parts import Parts
 from spectral.multivariate.checking import MatrixCheck, whitened_channels
-from spectral.multivariate.curves import Coherence, Phase, evenly_spread, group_delays, range_points
-from spectral.multivariate.display import describe_pairs, draw_matrix
-from spectral.multivariate.draws import ChannelShapes, Complex, MatrixDraws
+from spectral.multivariate.curves import Coherence, Phase, evenly_spread, range_points
+from spectral.multivariate.delays import draw_delays
+from spectral.multivariate.display import describe_lines, describe_pairs, draw_matrix
+from spectral.multivariate.draws import ChannelShapes, MatrixDraws
+from spectral.multivariate.lines import Complex
 from spectral.periodograms import Spectrum
 from spectral.posterior import Posterior
 from spectral.series import Detrend
@@ -130,8 +132,10 @@ class MultivariatePosterior(Summarised):
     def __getitem__(self, channel: Name) -> Posterior:
         """Give the posterior of one channel's own spectral density."""
         rank = self._rank(channel)
-        shapes = ChannelShapes(self.draws, rank)
-        draws = Draws.plain(shapes.levels, shapes, np.zeros(1))
+        shapes = ChannelShapes(self.draws.without_lines(), rank)
+        bells = self.draws.lines.bells[:, :, rank]
+        held = bells[..., 1].any(axis=(0, 1))
+        draws = replace(Draws.plain(shapes.levels, shapes, np.zeros(1)), lines=bells[:, :, held])
         dots = Spectrum(self._radians, self._periodograms[rank])
         rows = {"Channel": str(self._name(channel))} | self._description
         return Posterior(
@@ -142,15 +146,18 @@ class MultivariatePosterior(Summarised):
         """Go through the names of the channels, as a DataFrame does."""
         return iter(self.channels)
 
-    def _curve(self, kind: type, what: str, a: Name, b: Name, given_rest: bool = False) -> Any:
-        """Make a curve from the coherency of two channels."""
+    def _pair(self, what: str, a: Name, b: Name) -> tuple[int, int]:
+        """Give the places of two different channels in the model's order."""
         if self._rank(a) == self._rank(b):
             raise ValueError(f"a {what} needs two different channels, not {a!r} twice")
-        coherency = partial(
-            self.draws.coherency, a=self._rank(a), b=self._rank(b), partial=given_rest
-        )
+        return self._rank(a), self._rank(b)
+
+    def _curve(self, kind: type, what: str, a: Name, b: Name, given_rest: bool = False) -> Any:
+        """Make a curve from the coherency of two channels."""
+        first, second = self._pair(what, a, b)
+        coherency = partial(self.draws.coherency, a=first, b=second, partial=given_rest)
         name = f"{what} of {self._name(a)} and {self._name(b)}"
-        return kind(coherency, name, self.frequencies, self.units, self._origin)
+        return kind(coherency, name, self.frequencies, self.units, self._origin, self.draws.lines)
 
     def coherence(self, a: Name, b: Name) -> Coherence:
         """Give the squared coherence: the share of one channel's density that the other explains.
@@ -186,14 +193,15 @@ class MultivariatePosterior(Summarised):
         constant phase, such as that of a change of sign, does not count. A draw with no coherence
         in the range has no delay, and counts as spread evenly over half the record either way.
 
+        A sinusoid has no slope. If shared ones hold most of the coherence in the range, this is the
+        phase delay that fits them. It is known only up to whole periods, and the shortest is given.
+
         Returns
         -------
         Estimate
         """
         radians = range_points(self.units, self.frequencies, low, high)
-        coherency = self.phase(a, b).coherency(radians)
-        shifts = self.draws.filters.shifts
-        delays = group_delays(coherency, radians, shifts[self._rank(a)] - shifts[self._rank(b)])
+        delays = draw_delays(self.draws, *self._pair("delay", a, b), radians)
         unknown = evenly_spread(delays.shape) * np.pi / self._radians[0]
         draws = np.where(np.isnan(delays), unknown, delays) / (self.units.fs or 1)
         name = f"delay of {self._name(b)} after {self._name(a)}"
@@ -236,7 +244,7 @@ class MultivariatePosterior(Summarised):
     @cached_property
     def _findings(self) -> dict[str, str]:
         """The summary's rows on the pairs. They are kept, since a notebook asks for them twice."""
-        return describe_pairs(self._thinned)
+        return describe_pairs(self._thinned) | describe_lines(self)
 
     def summary(self) -> Summary:
         """Give any warnings, the most coherent pairs, and then the data, method and chains.

@@ -1,9 +1,9 @@
-"""The compiled step that redraws one channel's transfer functions, given its noise density.
+"""The regression of one channel on those before it, given its noise density.
 
-Whittle's likelihood is that of a weighted regression on the atoms' curves. So their coefficients
-are integrated out, and births, deaths and changes of atoms are judged by the marginal likelihood.
-The state keeps the Cholesky factor R of the coefficients' posterior precision, and z = R·mean. The
-last atom then adds z²/2 − ln(R·sd) to the log marginal likelihood, and any atom can be made last.
+Whittle's likelihood is that of a weighted regression on some terms: atoms, and the taps of fans. So
+their coefficients can be integrated out. The state keeps the Cholesky factor R of the coefficients'
+posterior precision, and z = R·mean. The last term then adds z²/2 − ln(R·sd) to the log marginal
+likelihood, and any term can be made last.
 """
 
 from typing import NamedTuple
@@ -11,39 +11,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spectral.common.compiled import (
-    add_multiple,
-    aligned,
-    copy,
-    dot,
-    fast_inline,
-    inline,
-    inner,
-    kernel,
-)
+from spectral.common.compiled import add_multiple, aligned, copy, dot, fast_inline, inline, inner
 from spectral.multivariate.atoms import (
     COEFFICIENT,
     COLUMNS,
-    GAIN,
+    FAN_GAIN,
+    FAN_TAPS,
     MOST_ATOMS,
     SOURCE,
-    TAP_SHARE,
-    U_DELAY,
-    U_KIND,
-    U_PLACE,
-    U_SIZE,
-    U_WIDTH,
-    fill_atom,
-    fill_curve,
-    intensity,
+    fan_responses,
+    joined,
+    split,
 )
 from spectral.units import Array
 
-BIRTH, DEATH, REDRAW, SLIDE = range(4)
-MENU = (BIRTH, BIRTH, BIRTH, DEATH, DEATH, DEATH, REDRAW, REDRAW, SLIDE, SLIDE, SLIDE, SLIDE)
-# A move's uniform numbers: a newborn point, and then these.
-U_MOVE, U_ATOM, U_AXIS, U_OCTAVE, U_VERDICT = range(COLUMNS, COLUMNS + 5)
-DRAWS_PER_MOVE = COLUMNS + 5
+FIRST_TAP = MOST_ATOMS + 1  # the slots of the fans' taps follow those of the atoms and a spare one
 
 
 class Design(NamedTuple):
@@ -61,66 +43,59 @@ class Design(NamedTuple):
 
 
 class Regression(NamedTuple):
-    """One chain's atoms, each in a slot, and room to work. The slot after the last is spare."""
+    """One chain's terms, each in a slot, and room to work."""
 
-    size: NDArray[np.int64]  # one number: the count of atoms
-    slots: NDArray[np.int64]  # in the order of `factor`
-    points: Array
-    atoms: Array
+    sizes: NDArray[np.int64]  # the numbers of the fans' taps, and of atoms
+    kin: NDArray[np.int64]  # the number of atoms from each source
+    slots: NDArray[np.int64]  # of the atoms, and then the free ones
+    order: NDArray[np.int64]  # the slot of each row of `factor`: the fans' taps come first
+    points: Array  # of the atoms
+    fans: Array  # the point of each source's, and then a proposed one
+    terms: Array  # each as an atom, with its sd in place of its coefficient
     curves: Array  # scaled so that the root mean square of the gain over the window is 1
     scalings: Array  # by these factors
+    weights: Array  # the log likelihood is −½ Σ weight · (periodogram of the residual)
     factor: Array  # row k is column k of R
     scores: Array  # z
     column: Array  # a proposed row of `factor`
     weighted: Array  # a curve times the products
     window: Array
-    transfers: Array  # (source, 2 · bin): the sums of the atoms
+    blocks: Array  # two square tables for a fan, each with one more row
+    transfers: Array  # (source, 2 · bin): the sums of the terms
 
 
 def empty_regression(design: Design) -> Regression:
-    """Give a state with no atoms."""
+    """Give a state with no atoms and no fans."""
     sources, _, parts = design.gains.shape
-    room = MOST_ATOMS + 1
+    room = FIRST_TAP + sources * FAN_TAPS
+    terms = np.zeros((room, COLUMNS))
+    terms[FIRST_TAP:, SOURCE] = np.repeat(np.arange(sources), FAN_TAPS)
+    curves = aligned((room, parts))
+    scalings = np.ones(room)
+    gains = joined(design.gains[:, FAN_GAIN])
+    sizes = np.sqrt(np.abs(gains) ** 2 @ design.worth / design.worth.sum())
+    scalings[FIRST_TAP:] = np.repeat(1 / sizes, FAN_TAPS)
+    taps = (gains / sizes[:, None])[:, None] * fan_responses(design.radians)
+    curves[FIRST_TAP:] = split(taps).reshape(-1, parts)
     return Regression(
-        size=np.zeros(1, np.int64),
-        slots=np.arange(room),
-        points=np.zeros((room, COLUMNS)),
-        atoms=np.zeros((room, COLUMNS)),
-        curves=aligned((room, parts)),
-        scalings=np.ones(room),
+        sizes=np.zeros(2, np.int64),
+        kin=np.zeros(sources, np.int64),
+        slots=np.arange(FIRST_TAP),
+        order=np.arange(room),
+        points=np.zeros((FIRST_TAP, COLUMNS)),
+        fans=np.full((sources + 1, 4), 0.25),
+        terms=terms,
+        curves=curves,
+        scalings=scalings,
+        weights=aligned((parts // 2,)),
         factor=np.zeros((room, room)),
         scores=np.zeros(room),
         column=np.zeros(room),
         weighted=aligned((sources + 1, parts)),
         window=aligned((parts // 2,)),
+        blocks=np.zeros((2, FAN_TAPS + 1, FAN_TAPS)),
         transfers=np.zeros((sources, parts)),
     )
-
-
-@inner
-def _tabulate(slot: int, design: Design, state: Regression) -> bool:
-    """Work out the atom and the curve of a slot's point; tell whether any bin sees it."""
-    atom = state.atoms[slot]
-    curve = state.curves[slot]
-    fill_atom(state.points[slot], design.borders, design.finest, design.least_size, atom)
-    gain = design.gains[int(atom[SOURCE]), int(atom[GAIN])]
-    fill_curve(atom, design.radians, gain, state.window, curve)
-    plain = _weighted_squares(state.window, design.worth)
-    real = _weighted_squares(curve, design.worth)
-    imaginary = _weighted_squares(curve[len(design.worth) :], design.worth)
-    scaling = state.scalings[slot] = np.sqrt(plain / (real + imaginary))
-    for m in range(len(curve)):
-        curve[m] *= scaling
-    return plain > 0
-
-
-@fast_inline
-def _weighted_squares(values: Array, weights: Array) -> float:
-    """Give Σ weight · value², over the length of `weights`."""
-    total = 0.0
-    for m in range(len(weights)):
-        total += weights[m] * values[m] * values[m]
-    return total
 
 
 @inner
@@ -141,43 +116,58 @@ def _fill_weighted(curve: Array, products: Array, weights: Array, weighted: Arra
 
 
 @inner
-def _fill_column(slot: int, rank: int, weights: Array, design: Design, state: Regression) -> float:
-    """Write the row of `factor` for an atom that follows `rank` others, and give its z."""
-    source = int(state.atoms[slot, SOURCE])
+def fill_column(slot: int, rank: int, design: Design, state: Regression) -> float:
+    """Write the row of `factor` for a term that follows `rank` others, and give its z."""
+    source = int(state.terms[slot, SOURCE])
     curve = state.curves[slot]
     column = state.column
     weighted = state.weighted
     for other in range(len(weighted)):
-        _fill_weighted(curve, design.products[source, other], weights, weighted[other])
+        _fill_weighted(curve, design.products[source, other], state.weights, weighted[other])
     for k in range(rank):
-        earlier = state.slots[k]
-        shared = dot(weighted[int(state.atoms[earlier, SOURCE])], state.curves[earlier])
-        column[k] = (shared - dot(column[:k], state.factor[k])) / state.factor[k, k]
+        earlier = state.order[k]
+        column[k] = dot(weighted[int(state.terms[earlier, SOURCE])], state.curves[earlier])
+    for k in range(rank):
+        column[k] = (column[k] - dot(column[:k], state.factor[k])) / state.factor[k, k]
     unexplained = max(dot(weighted[source], curve) - dot(column[:rank], column), 0.0)
-    column[rank] = np.sqrt(unexplained + 1 / state.atoms[slot, COEFFICIENT] ** 2)
-    pull = 0.0
-    for m in range(len(weights)):
-        pull += weighted[-1, m]
+    column[rank] = np.sqrt(unexplained + 1 / state.terms[slot, COEFFICIENT] ** 2)
+    pull = total(weighted[-1, : len(state.weights)])
     return (pull - dot(column[:rank], state.scores)) / column[rank]
 
 
+@fast_inline
+def total(values: Array) -> float:
+    """Give the sum."""
+    result = 0.0
+    for m in range(len(values)):
+        result += values[m]
+    return result
+
+
 @inner
-def _make_last(rank: int, state: Regression) -> None:
-    """Move an atom to the end by swapping neighbours, and restore the triangle by rotations."""
+def append(slot: int, rank: int, design: Design, state: Regression) -> None:
+    """Put a term after the first `rank`."""
+    state.order[rank] = slot
+    state.scores[rank] = fill_column(slot, rank, design, state)
+    copy(state.column[: rank + 1], state.factor[rank])
+
+
+@inner
+def make_last(rank: int, count: int, state: Regression) -> None:
+    """Move one of `count` terms to the end by swaps, and restore the triangle by reflections."""
     factor = state.factor
-    slots = state.slots
-    scores = state.scores
-    for k in range(rank, state.size[0] - 1):
-        slots[k], slots[k + 1] = slots[k + 1], slots[k]
+    order = state.order
+    for k in range(rank, count - 1):
+        order[k], order[k + 1] = order[k + 1], order[k]
         factor[k, k + 1] = 0.0
         for i in range(k + 2):
             factor[k, i], factor[k + 1, i] = factor[k + 1, i], factor[k, i]
         length = np.sqrt(factor[k, k] ** 2 + factor[k, k + 1] ** 2)
         cosine = factor[k, k] / length
         sine = factor[k, k + 1] / length
-        for row in range(k, state.size[0]):
+        for row in range(k, count):
             _reflect(factor[row], k, cosine, sine)
-        _reflect(scores, k, cosine, sine)
+        _reflect(state.scores, k, cosine, sine)
 
 
 @inline
@@ -188,88 +178,31 @@ def _reflect(values: Array, k: int, cosine: float, sine: float) -> None:
     values[k + 1] = sine * first - cosine * values[k + 1]
 
 
-@inline
-def _propose(kind: int, u: Array, old: Array, design: Design, new: Array) -> bool:
-    """Write a new point, by a symmetric step unless it is born; tell whether it is possible."""
-    copy(u[:COLUMNS] if kind == BIRTH else old, new)
-    axis = int(u[U_AXIS] * COLUMNS)
-    if kind == SLIDE:
-        axis = U_DELAY + int(u[U_AXIS] * (COLUMNS - U_DELAY))
-        if old[U_KIND] <= TAP_SHARE and axis in (U_PLACE, U_WIDTH):  # a tap has neither
-            axis = U_DELAY if axis == U_PLACE else U_SIZE
-        new[axis] += (u[axis] - 0.5) / (1 << int(u[U_OCTAVE] * design.octaves))
-    elif kind == REDRAW:
-        new[axis] = u[axis]
-    if kind == BIRTH or axis == SOURCE:
-        new[SOURCE] = np.floor(u[SOURCE] * len(design.gains))
-    return kind != SLIDE or 0 < new[axis] < 1
-
-
-@inline
-def _log_odds(
-    slot: int, rank: int, pivot: float, z: float, design: Design, state: Regression
-) -> float:
-    """Give the log odds of having an atom after `rank` others, against having those alone."""
-    prior = intensity(
-        state.points[slot, SOURCE], state.points, state.slots[:rank], design.first_odds
-    )
-    prior *= len(design.gains) / (rank + 1)
-    return z * z / 2 + np.log(prior / (pivot * state.atoms[slot, COEFFICIENT]))
-
-
 @inner
-def _move(u: Array, weights: Array, design: Design, state: Regression) -> None:
-    """Propose, evaluate, and accept or reject."""
-    kind = MENU[int(u[U_MOVE] * len(MENU))]
-    count = state.size[0]
-    rank = count if kind == BIRTH else count - 1  # the number of atoms that stay
-    if not 0 <= rank < MOST_ATOMS:
-        return
-    slots = state.slots
-    log_ratio = 0.0
-    if kind != BIRTH:
-        _make_last(int(u[U_ATOM] * count), state)
-        pivot = state.factor[rank, rank]
-        log_ratio -= _log_odds(slots[rank], rank, pivot, state.scores[rank], design, state)
-    if kind == DEATH:
-        state.size[0] -= log_ratio > np.log(u[U_VERDICT])
-        return
-    spare = slots[count]
-    if not _propose(kind, u, state.points[slots[rank]], design, state.points[spare]):
-        return
-    if not _tabulate(spare, design, state):
-        return
-    z = _fill_column(spare, rank, weights, design, state)
-    log_ratio += _log_odds(spare, rank, state.column[rank], z, design, state)
-    if log_ratio > np.log(u[U_VERDICT]):
-        slots[rank], slots[count] = slots[count], slots[rank]
-        copy(state.column[: rank + 1], state.factor[rank])
-        state.scores[rank] = z
-        state.size[0] = rank + 1
-
-
-@inner
-def _draw_coefficients(normals: Array, state: Regression, stored: Array) -> None:
-    """Draw the coefficients, add up the atoms, and write them into the rows of `stored`."""
+def draw_coefficients(normals: Array, state: Regression, atoms: Array, taps: Array) -> None:
+    """Draw the coefficients and add up the terms. Store the `atoms` as rows, and the `taps`."""
     for source in range(len(state.transfers)):
         for m in range(state.transfers.shape[1]):
             state.transfers[source, m] = 0.0
+    front, count = state.sizes
     rest = state.column
-    for k in range(state.size[0]):
+    for k in range(front + count):
         rest[k] = state.scores[k] + normals[k]
-    for k in range(state.size[0] - 1, -1, -1):
-        slot = state.slots[k]
+    for k in range(front + count - 1, -1, -1):
+        slot = state.order[k]
+        term = state.terms[slot]
         coefficient = rest[k] / state.factor[k, k]
         add_multiple(rest[:k], -coefficient, state.factor[k])
-        add_multiple(
-            state.transfers[int(state.atoms[slot, SOURCE])], coefficient, state.curves[slot]
-        )
-        copy(state.atoms[slot], stored[k])
-        stored[k, COEFFICIENT] = coefficient * state.scalings[slot]
+        add_multiple(state.transfers[int(term[SOURCE])], coefficient, state.curves[slot])
+        if k < front:
+            taps[slot - FIRST_TAP] = coefficient * state.scalings[slot]
+        else:
+            copy(term, atoms[k - front])
+            atoms[k - front, COEFFICIENT] = coefficient * state.scalings[slot]
 
 
 @inner
-def _fill_residual(design: Design, state: Regression, gain: Array, powers: Array) -> None:
+def fill_residual(design: Design, state: Regression, gain: Array, powers: Array) -> None:
     """Write the periodogram of what the transfer functions leave, over the filter's `gain`."""
     size = len(powers)
     sources = len(state.transfers)
@@ -289,27 +222,3 @@ def _fill_residual(design: Design, state: Regression, gain: Array, powers: Array
                 powers[m] += weighted[m] * transfer[m] + weighted[size + m] * transfer[size + m]
     for m in range(size):
         powers[m] = abs(powers[m]) / gain[m]  # rounding must not make it negative
-
-
-@kernel
-def regress(
-    design: Design,
-    state: Regression,
-    weights: Array,
-    uniforms: Array,
-    normals: Array,
-    stored: Array,
-    gain: Array,
-    powers: Array,
-) -> None:
-    """Make a move for each row of `uniforms`, draw the coefficients, and write the new `powers`.
-
-    The log likelihood is −½ Σ weight · (periodogram of the residual), over the bins.
-    """
-    for rank in range(state.size[0]):
-        state.scores[rank] = _fill_column(state.slots[rank], rank, weights, design, state)
-        copy(state.column[: rank + 1], state.factor[rank])
-    for turn in range(len(uniforms)):
-        _move(uniforms[turn], weights, design, state)
-    _draw_coefficients(normals, state, stored)
-    _fill_residual(design, state, gain, powers)

@@ -4,7 +4,7 @@ The noise densities are left to the default's sampler. The constants here set ho
 mix, and not where they go.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spectral.common.compiled import coarse
-from spectral.features.chain import Chain, Moves, stored_rows
+from spectral.features.chain import Moves
 from spectral.features.sampler import (
     BLIND_SHARE,
     EARLY_BLIND_SHARE,
@@ -22,20 +22,30 @@ from spectral.features.sampler import (
     tempering,
 )
 from spectral.features.state import Model, Trace, empty_trace
-from spectral.likelihoods.calibration import level_factors
+from spectral.likelihoods.calibration import joint_level_factors
 from spectral.model.sampler import Problem, Sampler
-from spectral.multivariate.atoms import COLUMNS, FIRST_ODDS, MOST_ATOMS, SOURCE, joined, split
+from spectral.multivariate.atoms import (
+    COLUMNS,
+    FAN_TAPS,
+    FIRST_ODDS,
+    MOST_ATOMS,
+    SOURCE,
+    joined,
+    split,
+)
 from spectral.multivariate.draws import MatrixDraws
+from spectral.multivariate.equation import Equation
 from spectral.multivariate.likelihood import CrossLikelihood
+from spectral.multivariate.lines import LineDraws
 from spectral.multivariate.missing import MissingValues
-from spectral.multivariate.regression import DRAWS_PER_MOVE, Design, empty_regression, regress
+from spectral.multivariate.regression import Design
 from spectral.samplers.running import in_threads
 from spectral.units import Array
 
-# A draw makes this many moves of atoms, and more for each atom that the last stretch had.
-LEAST_MOVES = 12
-MOVES_PER_ATOM = 3
-WARM_UP_EFFORT = 4  # of those moves, since atoms are found blindly
+# A round makes this many moves of terms, and more for each atom that the last stretch had.
+LEAST_MOVES = 48
+MOVES_PER_ATOM = 12
+FIRST_ROUNDS = 3  # in a draw; one fewer for each source, down to 1
 # A run that is not converging stops at this effort over the number of channels, or at the least.
 WORK = 160
 LEAST_WORK = 24
@@ -62,34 +72,6 @@ def design_for(likelihood: CrossLikelihood, channel: int) -> Design:
         least_size=1 / np.sqrt(count),
         octaves=count.bit_length() // 2 + 4,
     )
-
-
-class Equation:
-    """One chain's state for one channel: its noise density and its atoms."""
-
-    def __init__(self, noise: Chain, design: Design, gain: Array) -> None:
-        self.noise = noise
-        self.design = design._replace(products=design.products.copy())
-        self.gain = gain
-        self.regression = empty_regression(design)
-        self.atoms = np.full((MOST_ATOMS, COLUMNS), -1.0)
-        noise.likelihood.powers = noise.likelihood.powers.copy()
-
-    def density(self, discount: float) -> Array:
-        """Give the filtered channel's noise density in each bin, with a newly drawn level.
-
-        The noise's sampler integrates the level out of the likelihood, to the power `discount`.
-        """
-        factor = level_factors(discount * self.design.worth.sum(), 1, self.noise.rng)
-        return self.noise.states[0]["level"] * factor * np.exp(self.noise.work.logs[0]) * self.gain
-
-    def regress(self, weights: Array, moves: int) -> None:
-        """Redraw the atoms, given the weight of each bin."""
-        rng = self.noise.rng
-        randomness = rng.random((moves, DRAWS_PER_MOVE)), rng.standard_normal(MOST_ATOMS)
-        self.atoms.fill(-1)
-        powers = self.noise.likelihood.powers[0]
-        regress(self.design, self.regression, weights, *randomness, self.atoms, self.gain, powers)
 
 
 class MatrixSampler(Sampler[MatrixDraws]):
@@ -119,11 +101,12 @@ class MatrixSampler(Sampler[MatrixDraws]):
         self.missing = MissingValues(likelihood) if likelihood.missing.any() else None
         self.efforts = np.ones((len(self.noises), 2))  # for each channel's noise, and its atoms
         self.atoms = [np.full((problem.chains, 1, 0, COLUMNS), -1.0) for _ in self.noises]
+        self.taps: list[Array] = []
 
     def warm_up(self, draws: int) -> None:
         """Find the posterior by tempering the likelihood, and retune after each stage."""
         for power in tempering(self.noises[0].n):
-            self._advance(STAGE_DRAWS, self.efforts * [1, WARM_UP_EFFORT], power, EARLY_BLIND_SHARE)
+            self._advance(STAGE_DRAWS, power, EARLY_BLIND_SHARE)
             for noise in self.noises:
                 noise.retune()
 
@@ -143,82 +126,88 @@ class MatrixSampler(Sampler[MatrixDraws]):
         kept = self.thinned_share(draws, share)
         traces = [noise.trace for noise in self.noises]
         atoms = self.atoms
-        self._advance(draws - len(kept), self.efforts, 1.0, BLIND_SHARE)
+        taps = self.taps
+        self._advance(draws - len(kept), 1.0, BLIND_SHARE)
         for noise, earlier in zip(self.noises, traces, strict=True):
             noise.prepend(earlier, kept)
         pairs = zip(atoms, self.atoms, strict=True)
         self.atoms = [np.hstack(_padded([old[:, kept], new])) for old, new in pairs]
+        pairs = zip(taps, self.taps, strict=True)
+        self.taps = [np.hstack([old[:, kept], new]) for old, new in pairs]
         return self._draws()
 
     def _draws(self) -> MatrixDraws:
         """Give the stored draws."""
         levels = np.stack([noise.trace.levels for noise in self.noises], axis=-1)
         shapes = tuple(noise.shapes() for noise in self.noises)
-        return MatrixDraws(levels, shapes, tuple(self.atoms), self.likelihood.filters)
+        terms = tuple(self.atoms), tuple(self.taps)
+        lines = LineDraws.empty(levels.shape[:2], len(shapes))
+        return MatrixDraws(levels, shapes, *terms, self.likelihood.filters, lines)
 
-    def _advance(self, draws: int, efforts: Array, power: float, blind_share: float) -> None:
+    def _advance(self, draws: int, power: float, blind_share: float) -> None:
         """Advance every chain, with the likelihood raised to `power`."""
         plans = [noise.plan(power, blind_share) for noise in self.noises]
-        counts = [np.sum(atoms[..., SOURCE] >= 0, axis=-1).mean() for atoms in self.atoms]
-        usual = np.c_[
-            np.full(len(plans), SWEEPS_PER_DRAW), LEAST_MOVES + MOVES_PER_ATOM * np.array(counts)
-        ]
-        moves = np.rint(usual * efforts).astype(int)
-        effort = efforts.max()
-        tasks = [partial(self._run, chain, plans, moves, draws, effort) for chain in self.chains]
-        results = in_threads(tasks, self.threads, draws)
-        for a, noise in enumerate(self.noises):
-            fields = zip(*(traces[a] for traces, _ in results), strict=True)
-            noise.trace = Trace._make(map(np.array, fields))
-        self.atoms = [
-            np.array(_padded([each[a] for _, each in results])) for a in range(len(plans))
-        ]
+        counts = np.array([np.sum(each[..., SOURCE] >= 0, axis=-1).mean() for each in self.atoms])
+        # Each round moves one source's fan, and costs more the more sources there are.
+        rounds = np.maximum(FIRST_ROUNDS - np.arange(len(counts)), 1)
+        turns = LEAST_MOVES + MOVES_PER_ATOM * counts
+        work = np.c_[
+            SWEEPS_PER_DRAW * self.efforts[:, 0], rounds * self.efforts[:, 1], turns
+        ].round()
+        work[0, 1] = 0  # the first channel has no sources
+        run = partial(self._run, plans=plans, work=work.astype(int), draws=draws)
+        results = in_threads([partial(run, chain) for chain in self.chains], self.threads, draws)
+        self.atoms = []
+        self.taps = []
+        for noise, stored in zip(self.noises, zip(*results, strict=True), strict=True):
+            traces, atoms, taps = zip(*stored, strict=True)
+            noise.trace = Trace._make(map(np.array, zip(*traces, strict=True)))
+            self.atoms.append(np.array(_padded(atoms)))
+            self.taps.append(np.array(taps))
 
     def _run(
         self,
         chain: list[Equation],
-        plans: list[tuple[Model, Moves]],
-        moves: NDArray[np.int64],
-        draws: int,
-        effort: float,
         report: Callable[[float], None],
-    ) -> tuple[list[Trace], list[Array]]:
-        """Store `draws` more states of a chain. A row of `moves` counts sweeps and atom moves."""
+        plans: list[tuple[Model, Moves]],
+        work: NDArray[np.int64],
+        draws: int,
+    ) -> list[tuple[Trace, Array, Array]]:
+        """Give `draws` more states of each equation of a chain: its noise, atoms and fans' taps."""
         traces = [empty_trace(draws, model) for model, _ in plans]
-        atoms = np.empty((len(chain), draws, MOST_ATOMS, COLUMNS))
-        rows = [stored_rows(draws, sweeps).reshape(draws, -1) for sweeps in moves[:, 0]]
+        atoms = np.full((len(chain), draws, MOST_ATOMS, COLUMNS), -1.0)
+        taps = [np.zeros((draws, a * FAN_TAPS)) for a in range(len(chain))]
+        # The equations are independent, but for the missing values.
         share = max(self.likelihood.missing.mean(axis=(1, 2)).max(), 1e-9)
-        between = max(int(min(REDRAWING_SHARE / share, MOST_DRAWS_BETWEEN) / effort), 1)
-        discounts = [model.discount for model, _ in plans]
-        for draw in range(draws):
-            for a, (equation, (model, plan)) in enumerate(zip(chain, plans, strict=True)):
-                equation.noise.sweep(model, plan, traces[a], rows[a][draw])
-                atoms[a, draw] = equation.atoms  # the ones that this density was drawn for
-            densities = [each.density(power) for each, power in zip(chain, discounts, strict=True)]
-            if self.missing and draw % between == 0:
-                self._redraw_missing(chain, densities, self.missing)
-            # The first channel has no atoms, but its periodogram follows the missing values.
-            for a in range(not self.missing, len(chain)):
-                chain[a].regress(2 * discounts[a] / densities[a], moves[a, 1] if a else 0)
-            report(1)
-        for equation, trace in zip(chain, traces, strict=True):
-            noise = equation.noise
-            trace.levels[:] *= level_factors(noise.likelihood.level_shape, draws, noise.rng)
+        step = max(int(min(REDRAWING_SHARE / share, MOST_DRAWS_BETWEEN) / self.efforts.max()), 1)
+        for first in range(0, draws, step):
+            rows = slice(first, first + step)
+            for a, equation in enumerate(chain):
+                trace = Trace._make(field[rows] for field in traces[a])
+                equation.sample(plans[a], work[a], trace, (atoms[a, rows], taps[a][rows]))
+            if self.missing:
+                _redraw_missing(chain, self.missing)
+            report(min(step, draws - first))
+        shapes = np.array([noise.level_shape for noise in self.likelihood.noises])
+        correlations = self.likelihood.level_correlations
+        factors = joint_level_factors(shapes, correlations, (draws,), chain[0].noise.rng)
+        for trace, own in zip(traces, factors.T, strict=True):
+            trace.levels[:] *= own
         used = np.sum(atoms[..., SOURCE] >= 0, axis=-1).max(axis=1)
-        return traces, [each[:, :most].copy() for each, most in zip(atoms, used, strict=True)]
+        return [(traces[a], atoms[a, :, :most].copy(), taps[a]) for a, most in enumerate(used)]
 
-    def _redraw_missing(
-        self, chain: list[Equation], densities: list[Array], missing: MissingValues
-    ) -> None:
-        """Draw one chain's missing values anew, and give its equations their new products."""
-        whitening = np.zeros(self.likelihood.products.shape, complex)
-        for a, equation in enumerate(chain):
-            whitening[a, :a] = -joined(equation.regression.transfers)
-            whitening[a, a] = 1
-            whitening[a] /= np.sqrt(2 * np.pi * densities[a])
-        products = split(self.likelihood.products_of(missing.redraw(whitening, chain[0].noise.rng)))
-        for a, equation in enumerate(chain):
-            equation.design.products[:] = products[: a + 1, : a + 1]
+
+def _redraw_missing(chain: list[Equation], missing: MissingValues) -> None:
+    """Draw one chain's missing values anew, and give its equations their new products."""
+    likelihood = missing.likelihood
+    whitening = np.zeros(likelihood.products.shape, complex)
+    for a, equation in enumerate(chain):
+        whitening[a, :a] = -joined(equation.regression.transfers)
+        whitening[a, a] = 1
+        whitening[a] /= np.sqrt(2 * np.pi * equation.density)
+    products = split(likelihood.products_of(missing.redraw(whitening, chain[0].noise.rng)))
+    for a, equation in enumerate(chain):
+        equation.design.products[:] = products[: a + 1, : a + 1]
 
 
 def _autocorrelation_times(draws: MatrixDraws, radians: Array) -> Array:
@@ -238,7 +227,7 @@ def _autocorrelation_times(draws: MatrixDraws, radians: Array) -> Array:
     return np.array([[slowest(noise[None]), slowest(transfer)] for noise, transfer in pairs])
 
 
-def _padded(tables: list[Array]) -> list[Array]:
+def _padded(tables: Sequence[Array]) -> list[Array]:
     """Give tables of atoms the same number of rows, by adding unused ones."""
     most = max(table.shape[-2] for table in tables)
     widths = [[(0, 0)] * (t.ndim - 2) + [(0, most - t.shape[-2]), (0, 0)] for t in tables]
@@ -249,18 +238,17 @@ def monitored_powers(draws: MatrixDraws, radians: Array) -> Array:
     """Give the densities whose convergence is checked, with the axes (chain, draw, point).
 
     They are those of each filtered channel, and of the sum of two channels in phase and in
-    quadrature. With many channels, each pair takes only a share of the frequencies.
+    quadrature. These take turns, so that each frequency has as many as there are channels.
     """
     channels = len(draws.atoms)
-    first, second = np.triu_indices(channels, 1)
-    pairs, points = np.indices((len(first), len(radians)))
-    pairs, points = (each[(pairs + points) % -(-channels // 2) == 0] for each in (pairs, points))
+    first, second, points = np.indices((channels, channels, len(radians)))
+    turn = (first + second + points) % channels == 0
+    first, second, points = first[turn], second[turn], points[turn]
 
     def powers(few: MatrixDraws) -> Array:
         matrix = few.filtered_matrix(radians, range(channels)).transpose(2, 3, 0, 1, 4)
-        own = np.einsum("cdaaj->cdaj", matrix).real
-        cross = 2 * matrix[:, :, first[pairs], second[pairs], points]
-        both = own[:, :, first[pairs], points] + own[:, :, second[pairs], points]
-        return np.dstack([own.reshape(*own.shape[:2], -1), both + cross.real, both + cross.imag])
+        cross = 2 * matrix[:, :, first, second, points]
+        both = matrix[:, :, first, first, points].real + matrix[:, :, second, second, points].real
+        return both + np.where(first <= second, cross.real, cross.imag)
 
     return draws.in_parts(powers, len(radians))

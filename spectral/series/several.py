@@ -1,7 +1,8 @@
 """Read trials, and channels that were recorded together. Each passes through `read_series`."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,6 +41,11 @@ class Records:
     scales: Array
     units: Units
     names: tuple[Name, ...] = (0,)
+
+    @property
+    def inside(self) -> NDArray[np.bool_]:
+        """Which times lie within each trial, gaps included."""
+        return np.arange(self.values.shape[-1]) < self.lengths[:, None]
 
     @property
     def lengths(self) -> NDArray[np.int64]:
@@ -81,6 +87,15 @@ def read_channels(x: Any, detrend: Detrend, **units: Any) -> Records:
     for number, trial in enumerate(trials):
         values[:, number, : trial.shape[1]] = trial
     return Records(*_standardised(values), _common_units(firsts, "trials"), names)
+
+
+@contextmanager
+def naming_channel(name: Name) -> Iterator[None]:
+    """Name a channel in any error about its values."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"channel {name!r}: {error}") from None
 
 
 def _read(x: Any, label: str, detrend: Detrend, units: dict[str, Any]) -> Series:

@@ -1,6 +1,6 @@
-"""Bring the parts of a file in format 1 or 2 up to format 3, in place.
+"""Bring the parts of an older file up to date, in place.
 
-Those formats left out whatever was empty, and kept the method only as the summary's words. The
+Formats 1 and 2 left out whatever was empty, and kept the method only as the summary's words. The
 phrases below are the ones that they wrote, and must stay as they are when the summary changes.
 """
 
@@ -9,6 +9,7 @@ import numpy as np
 from spectral.model.parts import Parts
 
 FIRST_VERSION = "0.1.0"  # the only one that wrote these formats
+FAN_TAPS = 17  # for each pair of channels, in shapes of the kind "diagonal"
 
 
 def from_format_1(settings: Parts, drawn: Parts, shared: Parts) -> None:
@@ -55,6 +56,15 @@ def from_format_2(settings: Parts, drawn: Parts, shared: Parts) -> None:
         settings["labels"] = Parts(kind="dates", unit="us", zone=settings["zone"])
     else:
         settings["labels"] = Parts(kind="numbers")
+
+
+def from_channel_shapes(settings: Parts, drawn: Parts) -> None:
+    """Migrate a fit of several channels, or one of its channels, from before fans and lines."""
+    settings["shapes"] = "diagonal"
+    *size, channels = drawn["levels"].shape
+    drawn |= {f"taps_{a}": np.zeros((*size, a * FAN_TAPS)) for a in range(channels)}
+    drawn["line_bells"] = np.empty((*size, channels, 0, 3))
+    drawn["line_coherencies"] = np.empty((*size, 0, channels, 2 * channels))
 
 
 def _run_size(drawn: Parts) -> dict[str, int]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from spectral.model.parts import Parts
 from spectral.storage.archive import FORMAT, Archive
-from spectral.storage.legacy import FIRST_VERSION, MIGRATIONS
+from spectral.storage.legacy import FIRST_VERSION, MIGRATIONS, from_channel_shapes
 
 
 def read_archive(source: Any) -> Archive:
@@ -24,6 +24,8 @@ def read_archive(source: Any) -> Archive:
     if settings["format"] in MIGRATIONS:
         MIGRATIONS[settings["format"]](settings, drawn, shared)
         settings["version"] = FIRST_VERSION
+    if settings["shapes"] == "channel":
+        from_channel_shapes(settings, drawn)
 
     size = drawn["density"].shape[:2]
     if any(array.shape[:2] != size for array in drawn.values()):

@@ -60,7 +60,7 @@ class Waves:
         self.residuals = self.projected(white)
         self.coefficients = _apply(self.root, _apply(self.basis, white))
 
-        places = np.arange(2 * len(frequencies)).reshape(-1, 2)
+        places = np.arange(2 * len(frequencies)).reshape(len(frequencies), 2)
         self.pairs = self.coefficients[:, places].swapaxes(0, 1)
         blocks = root[:, places].swapaxes(0, 1)
         self.covariances = np.broadcast_to(blocks @ blocks.swapaxes(2, 3), (*self.pairs.shape, 2))
@@ -85,18 +85,25 @@ class Waves:
         """Give the remainder, with as much noise put back as the terms took with them.
 
         Otherwise a model of the noise would learn a notch at each line. It is the same every time.
+        A lone record's notches are too narrow to learn, and it gets none.
         """
+        if len(self.rows) == 1:
+            return self.remainder()
         shocks = np.random.default_rng(COMMON_SEED).standard_normal(self.coefficients.shape)
         shocks *= np.sqrt(self.shock_variances)[:, None]
         return self.remainder() + _apply(self.root, shocks) @ self.terms
 
     def energies(self) -> Array:
         """Give half the sum of squares that each line explains in each trial."""
-        solved = np.linalg.solve(self.covariances, self.pairs[..., None])[..., 0]
+        # At π one of the two waves vanishes.
+        precisions = np.linalg.pinv(self.covariances, LEAST_EIGENVALUE, hermitian=True)
+        solved = _apply(precisions, self.pairs)
         return np.sum(self.pairs * solved, axis=-1) / 2
 
     def frequency_step(self, line: int) -> tuple[float, float]:
         """Give Newton's step towards the pooled least squares, and the frequency's error."""
+        if self.frequencies[line] == np.pi:
+            return 0.0, 0.0
         cosine, sine = self.whitened(self.times * self.waves[line]).swapaxes(0, 1)
         a, b = self.pairs[line].T[..., None]
         slopes = b * self.projected(cosine) - a * self.projected(sine)
@@ -118,7 +125,9 @@ class Waves:
         variances = np.sum(self.pairs[line] ** 2, axis=1) / 2 - noises
         mean = max(weights @ variances, 1e-3 * weights @ noises)
         from_noise = weights**2 @ (noises * (2 * mean + noises))
-        return mean, np.sqrt(max(from_noise, _scatter(weights * variances, weights)))
+        error = np.sqrt(max(from_noise, _scatter(weights * variances, weights)))
+        at_pi = 1 + (self.frequencies[line] == np.pi)  # there the mean square is not halved
+        return at_pi * mean, at_pi * error
 
     def refined(self) -> "Waves":
         """Move the frequencies until the next step would be small beside their errors."""

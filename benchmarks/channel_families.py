@@ -168,7 +168,7 @@ TUNED: dict[str, Callable] = {
 }
 
 
-# The families below were written after the prior and the sampler were frozen.
+# The families below were written after the atoms and their sampler were frozen.
 
 
 def two_paths(rng: np.random.Generator) -> Mixing:
@@ -254,4 +254,56 @@ UNSEEN: dict[str, Callable] = {
     "dispersive": dispersive,
     "shared volatility": shared_volatility,
     "delay, with gaps": lambda rng: Gappy(pure_delay(rng).rows),
+}
+
+
+# And these were written after the fans were added and frozen too.
+
+
+def feedback_loop(rng: np.random.Generator) -> Mixing:
+    """Draw a plant and its controller, each of which drives the other after a delay."""
+    disturbance, noise = red(rng), either(rng)
+    forward = rng.uniform(0.5, 1.5)
+    back = -rng.uniform(0.3, 0.7) / forward
+    delays = rng.integers(1, 5, 2)
+
+    def rows(w: Array) -> list[list]:
+        there, home = forward * late(w, delays[0]), back * late(w, delays[1])
+        first, second = disturbance(w) / (1 - there * home), noise(w) / (1 - there * home)
+        return [[first, home * second], [there * first, second]]
+
+    return Mixing(rows)
+
+
+def diffusion(rng: np.random.Generator) -> Mixing:
+    """Draw three noisy thermometers at growing depths, below a surface that warms and cools."""
+    surface = red(rng)
+    depths = np.cumsum(rng.uniform(0.2, 0.8, 3))
+    floors = log_uniform(0.1, 0.4, rng) * np.eye(3)
+    return Mixing(
+        lambda w: [
+            [surface(w) * np.exp(-depth * np.sqrt(1j * w)), *floor]
+            for depth, floor in zip(depths, floors, strict=True)
+        ]
+    )
+
+
+def two_bands(rng: np.random.Generator) -> Mixing:
+    """Draw white noises that share two narrow bands with Gaussian flanks, each at its own phase."""
+    centres = rng.uniform([0.3, 1.8], [1.3, 2.8])
+    widths = [log_uniform(0.04, 0.15, rng) for _ in centres]
+    sizes = [log_uniform(1, 3, rng) for _ in centres]
+    turns = np.exp(2j * np.pi * rng.random(2))
+
+    def rows(w: Array) -> list[list]:
+        bands = sizes * np.exp(-(((w[:, None] - centres) / widths) ** 2) / 2)
+        return [[*bands.T, 1, 0], [*(bands * turns).T, 0, 1]]
+
+    return Mixing(rows)
+
+
+LATER: dict[str, Callable] = {
+    "feedback loop": feedback_loop,
+    "diffusion": diffusion,
+    "two bands": two_bands,
 }

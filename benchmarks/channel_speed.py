@@ -1,8 +1,15 @@
-"""The time of fits of channels and trials: python benchmarks/channel_speed.py."""
+"""The time of fits of channels and trials: python benchmarks/channel_speed.py [study ...].
 
+The study "channels_peer" runs beyondWhittle, which R must have installed.
+"""
+
+import subprocess
+import sys
+import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import channel_families as families
@@ -15,7 +22,25 @@ import spectral
 from spectral.diagnostics import monitored_frequencies
 
 SEED = 3141  # no constant was tuned on these draws
-PEER_SEED = 11  # of the records that gibbs_vnp was given too
+PEER_SEED = 11  # of the records that gibbs_vnp is given too
+PROCESSES = {"VAR(2)": families.VAR2, "VMA(1)": families.VMA1}
+PEER_LENGTH = 256
+PEER_ITERATIONS = 10_000
+# The result omits the draws, so they are taken, and the run ended, where its summaries begin.
+GIBBS_VNP = """
+a <- commandArgs(TRUE); x <- as.matrix(read.table(a[1])); n <- as.integer(a[2])
+code <- deparse(beyondWhittle:::gibbs_multivariate_nuisance)
+end <- grep("fpsd.s <- apply", code, fixed = TRUE)[1]
+early <- eval(parse(text = append(code, "draws <<- fpsd.sample; stop('sampled')", end - 1)))
+environment(early) <- asNamespace("beyondWhittle")
+assignInNamespace("gibbs_multivariate_nuisance", early, "beyondWhittle")
+set.seed(1)
+used <- system.time(capture.output(
+  try(beyondWhittle::gibbs_vnp(x, n, n / 4, thin = 5, print_interval = n), silent = TRUE)
+))
+write(draws[, , 1 + scan(a[3], quiet = TRUE), ], a[4], ncolumns = 4 * 32)
+cat(used[1] + used[2])
+"""
 
 
 def timed(call: Callable, x: Any) -> tuple[Any, float]:
@@ -35,7 +60,7 @@ def least_ess(matrices: NDArray) -> float:
 def beside_peer() -> list[dict[str, Any]]:
     """Measure effective draws per CPU second on the field's two processes."""
     rows = []
-    for name, process in {"VAR(2)": families.VAR2, "VMA(1)": families.VMA1}.items():
+    for name, process in PROCESSES.items():
         for n in (256, 1024):
             mv, seconds = timed(spectral.fit_multivariate, process.simulate(n, rng=PEER_SEED))
             ess = least_ess(mv.density(monitored_frequencies(n)))
@@ -43,8 +68,25 @@ def beside_peer() -> list[dict[str, Any]]:
     return rows
 
 
+def peer() -> list[dict[str, Any]]:
+    """Measure the same for one chain of `gibbs_vnp`, whose draws hold those four real numbers."""
+    rows = []
+    for name, process in PROCESSES.items():
+        x = process.simulate(PEER_LENGTH, rng=PEER_SEED)
+        with tempfile.TemporaryDirectory() as folder:
+            script, record, steps, draws = (Path(folder, each) for each in ("R", "x", "j", "f"))
+            script.write_text(GIBBS_VNP)
+            np.savetxt(record, x - x.mean(axis=0))
+            np.savetxt(steps, np.rint(monitored_frequencies(len(x)) * len(x) / (2 * np.pi)))
+            arguments = map(str, [script, record, PEER_ITERATIONS, steps, draws])
+            seconds = float(subprocess.check_output(["Rscript", *arguments]))
+            ess = array_stats.ess(np.loadtxt(draws).T[:, None], method="bulk").min()
+        rows.append({"process": name, "n": len(x), "peer_seconds": seconds, "peer_ess": ess})
+    return rows
+
+
 def times() -> list[dict[str, Any]]:
-    """Time new records: one of each family with two channels, and many trials."""
+    """Time new records: one of each family with two channels, many trials, and eight channels."""
     rng = np.random.default_rng(SEED)
     pairs = {name: family for name, family in families.TUNED.items() if name != "chain"}
     pairs["VARMA"] = lambda rng: families.varma(rng, 2)
@@ -54,6 +96,8 @@ def times() -> list[dict[str, Any]]:
     ]
     noise = spectral.ARMA(ar=[1.2, -0.8], ma=[0.5]).simulate(500_000, rng=rng)
     cases.append(("1,000 trials of 500", spectral.fit_trials, noise.reshape(1000, 500)))
+    dense = families.varma(rng, 8).simulate(4096, rng=rng)
+    cases.append(("8 × 4,096, dense VARMA", spectral.fit_multivariate, dense))
     rows = []
     for name, call, x in cases:
         result, seconds = timed(call, x)
@@ -63,8 +107,10 @@ def times() -> list[dict[str, Any]]:
     return rows
 
 
+STUDIES = {"channels_ess": beside_peer, "channels_peer": peer, "channels_speed": times}
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore", spectral.ConvergenceWarning)
     spectral.fit_multivariate(families.VAR2.simulate(64, rng=0), draws=20)  # load compiled code
-    save(beside_peer(), "channels_ess")
-    save(times(), "channels_speed")
+    for study in sys.argv[1:] or STUDIES:
+        save(STUDIES[study](), study)

@@ -51,3 +51,12 @@ TUNED: dict[str, Callable[[np.random.Generator], Case]] = {
     "30 × 100, phase varies": lambda rng: _case(rng, families.independent(rng), (30, 100), 0.6),
     "30 × 100, unrelated": lambda rng: _case(rng, families.independent(rng), (30, 100), 50),
 }
+
+# These were written after the method was frozen.
+LATER: dict[str, Callable[[np.random.Generator], Case]] = {
+    "coherent noise": lambda rng: _case(rng, families.shared_source(rng), (1, 1024)),
+    "with gaps": lambda rng: _case(rng, families.independent(rng), (1, 400), missing=0.05),
+    "8 × 250, with gaps": lambda rng: _case(
+        rng, families.shared_source(rng), (8, 250), 0.3, missing=0.02
+    ),
+}

@@ -47,8 +47,8 @@ LEAST_MOVES = 48
 MOVES_PER_ATOM = 12
 FIRST_ROUNDS = 3  # in a draw; one fewer for each source, down to 1
 # A run that is not converging stops at this effort over the number of channels, or at the least.
-WORK = 160
-LEAST_WORK = 24
+WORK = 96
+LEAST_WORK = 12
 SPARE_EFFORT = 1.5  # for the parts that mix faster than the slowest, since that may change
 BATCHES = 10  # in each chain
 # Missing values are redrawn once in as many draws as this is times their share, within limits.

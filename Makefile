@@ -3,6 +3,8 @@ BIN := .venv/bin
 VENV := .venv/installed
 # Limit `make notebooks` to some chapters with CHAPTERS=book/spectra/first-spectrum.md
 CHAPTERS ?=
+# With EXECUTE=1 it also runs those whose code has not changed.
+EXECUTE ?=
 # How many variants of each paper `make assessment SEED=...` draws. SEED has no default.
 VARIANTS ?= 4
 COURSE := $(BIN)/python -m tools.course
@@ -18,8 +20,9 @@ CONDA := .venv/conda-$(NEWEST_VERSION)
 NEWEST_PYTHON ?= $(CONDA)/bin/python
 FROM_CONDA := $(filter $(CONDA)/bin/python,$(NEWEST_PYTHON))
 # The library's tests are all but these, which need the book's tools or are long simulations.
-BOOK_TESTS := tests/claims tests/test_binder.py tests/test_book.py tests/test_course*.py \
-	tests/test_lab.py tests/test_own_data.py tests/test_site.py
+BOOK_TESTS := tests/test_checks.py tests/test_notebooks.py tests/test_numbers.py \
+	tests/test_students.py tests/claims tests/test_binder.py tests/test_book.py tests/test_course*.py \
+	tests/test_lab.py tests/test_moving*.py tests/test_own_data.py tests/test_site.py
 LIBRARY_TESTS := -n 2 $(addprefix --ignore=,$(wildcard $(BOOK_TESTS)))
 
 .PHONY: book site test test-full test-lowest test-newest lint notebooks lab clean
@@ -30,19 +33,20 @@ LIBRARY_TESTS := -n 2 $(addprefix --ignore=,$(wildcard $(BOOK_TESTS)))
 book: $(VENV)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going --all
 
-# The second build reads only the teaching pages again, which now find the downloads and link to them.
-site: course
+# The PDF takes longest, so it is typeset while the rest is made.
+site: require-course slides students
+	$(COURSE) pdf & pdf=$$!; \
+		WITH_KIT=1 $(MAKE) syllabus workshop projects book; made=$$?; \
+		wait $$pdf && exit $$made
 	rm -rf _build/html/course
 	cp -R _build/course _build/html/course
-	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
 course: require-course syllabus workshop slides students projects pdf
 
-# These take the numbers of statements, figures and exercises from the built book.
-syllabus workshop projects: require-handouts book
+syllabus workshop projects: require-handouts
 	$(COURSE) $@
 
-slides students: book
+slides students: $(VENV)
 	$(COURSE) $@
 
 pdf: require-pdf
@@ -93,7 +97,7 @@ lint: $(VENV)
 	$(BIN)/mypy
 
 notebooks: $(VENV)
-	$(BIN)/python tools/notebooks.py $(CHAPTERS)
+	$(BIN)/python tools/notebooks.py $(if $(EXECUTE),--execute) $(CHAPTERS)
 
 lab: $(VENV)
 	$(BIN)/jupyter lab book

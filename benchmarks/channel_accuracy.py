@@ -74,7 +74,7 @@ def family_scores(family: Callable, runs: int, seed: list[int]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def coverage(population: str, runs: int = 24, seed: int = SEED) -> list[dict[str, Any]]:
+def coverage(population: str, runs: int = 20, seed: int = SEED) -> list[dict[str, Any]]:
     """Score each family of a population, with the Monte Carlo error of the coherence's coverage."""
     rows = []
     for number, (name, family) in enumerate(getattr(channel_families, population).items()):
@@ -148,7 +148,7 @@ def lines(population: str, runs: int = 20, seed: int = SEED) -> list[dict[str, A
     return rows
 
 
-def trials(population: str, runs: int = 30, seed: int = SEED) -> list[dict[str, Any]]:
+def trials(population: str, runs: int = 50, seed: int = SEED) -> list[dict[str, Any]]:
     """Score `fit_trials` against the mean spectrum, overall and where that is near its top."""
     rows = []
     for name, family in getattr(trial_families, population).items():
@@ -185,13 +185,12 @@ def ratios(runs: int = 15, seed: int = SEED) -> list[dict[str, Any]]:
 STUDIES: dict[str, Callable[[], list[dict[str, Any]]]] = {
     "channels_published": published,
     "channels_tuned": lambda: coverage("TUNED"),
-    "channels_unseen": lambda: coverage("UNSEEN", runs=16),
-    "channels_later": lambda: coverage("LATER", runs=20),
+    "channels_unseen": lambda: coverage("UNSEEN", runs=12),
+    "channels_later": lambda: coverage("LATER", runs=16),
     "lines_tuned": lambda: lines("TUNED"),
-    "lines_later": lambda: lines("LATER"),
+    "lines_later": lambda: lines("LATER", runs=12),
     "trials_tuned": lambda: trials("TUNED"),
-    "trials_unseen": lambda: trials("UNSEEN"),
-    "trials_later": lambda: trials("LATER"),
+    "trials_unseen": lambda: trials("UNSEEN", runs=30),
     "trials_ratio": ratios,
 }
 

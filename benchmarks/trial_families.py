@@ -132,28 +132,3 @@ UNSEEN = {
     "five trials that differ": few_and_different,
     "5% missing": with_gaps,
 }
-
-
-# And these were written after `overdispersion` was given its steps between windows.
-
-
-def varying_notch(rng: np.random.Generator) -> Case:
-    """Draw 30 trials of 256 values, with a peak and a notch beside it that move together."""
-    place = rng.uniform(0.7, 2.2)
-    reach = rng.uniform(0.05, 0.2)
-
-    def process_at(u: float) -> ARMA:
-        notch = resonance(place + 0.4 + reach * u, 0.85)
-        return ARMA(ar=resonance(place + reach * u, 0.9).ar, ma=-np.array(notch.ar))
-
-    return _mixture(process_at, [256] * 30, rng)
-
-
-def two_kinds(rng: np.random.Generator) -> Case:
-    """Draw 60 trials of 100 values, each of which has its peak at one of two places."""
-    place = rng.uniform(0.7, 2.3)
-    apart = rng.uniform(0.1, 0.5)
-    return _mixture(lambda u: resonance(place + apart * (u > 0), 0.9), [100] * 60, rng)
-
-
-LATER = {"peak and notch move": varying_notch, "two kinds of trial": two_kinds}

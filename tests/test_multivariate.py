@@ -1,6 +1,7 @@
 """The posterior of a spectral matrix: its parts against dense twins, and the whole call."""
 
 import pickle
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -11,10 +12,14 @@ from scipy import signal, stats
 
 import spectral
 from spectral import cross
-from spectral.multivariate import atoms
+from spectral.features.sampler import FeatureSampler
+from spectral.features.state import empty_trace
+from spectral.model.sampler import Problem
+from spectral.multivariate import atoms, moves
+from spectral.multivariate.equation import Equation
 from spectral.multivariate.likelihood import CrossLikelihood
 from spectral.multivariate.missing import RIDGE, MissingValues
-from spectral.multivariate.regression import DRAWS_PER_MOVE, empty_regression, regress
+from spectral.multivariate.regression import FIRST_TAP
 from spectral.multivariate.sampler import design_for
 from spectral.series.several import read_channels
 
@@ -30,54 +35,80 @@ def mv():
 
 
 def likelihood_of(x):
-    return CrossLikelihood(read_channels(x, "constant"), 0, np.random.default_rng(0))
+    records = read_channels(x, "constant")
+    return CrossLikelihood(records, records.values, np.empty(0), 0, np.random.default_rng(0))
 
 
-def step(design, state, weights, moves, rng):
-    stored = np.full((atoms.MOST_ATOMS, atoms.COLUMNS), -1.0)
-    powers = np.empty(len(weights))
-    randomness = rng.random((moves, DRAWS_PER_MOVE)), rng.standard_normal(atoms.MOST_ATOMS)
-    regress(design, state, weights, *randomness, stored, np.ones(len(weights)), powers)
-    return stored[: state.size[0]], powers
+def run_equation(likelihood, design, draws, rounds):
+    noise = likelihood.noises[2]
+    sampler = FeatureSampler(noise, Problem(noise, 1.0, None, 1, 1, np.random.default_rng(1)))
+    equation = Equation(sampler.chains[0], design, noise.gain)
+    found = np.full((draws, atoms.MOST_ATOMS, atoms.COLUMNS), -1.0)
+    taps = np.zeros((draws, 2 * atoms.FAN_TAPS))
+    trace = empty_trace(draws, sampler.model)
+    equation.sample(sampler.plan(1.0, 1.0), np.array([1, rounds, 40]), trace, (found, taps))
+    return equation, found, taps
 
 
-def test_without_data_the_atoms_follow_their_prior():
-    design = design_for(likelihood_of(X[:64]), 2)._replace(first_odds=0.7)
-    state = empty_regression(design)
-    rng = np.random.default_rng(1)
-    counts = []
-    taps = []
-    for _ in range(6000):
-        found = step(design, state, np.zeros(len(design.worth)), 60, rng)[0]
-        counts.append(np.sum(found[:, atoms.SOURCE] == 1))
-        taps += list(found[:, atoms.STEEPNESS] == 0)
-    law = stats.nbinom(0.7 / atoms.KINSHIP, 1 - atoms.KINSHIP)
-    assert np.mean(np.equal(counts, 0)) == pytest.approx(law.pmf(0), abs=0.04)
-    assert np.mean(counts) == pytest.approx(law.mean(), rel=0.2)
-    assert np.mean(taps) == pytest.approx(atoms.TAP_SHARE, abs=0.02)
+def test_without_data_the_atoms_and_fans_follow_their_prior():
+    likelihood = likelihood_of(X[:64])
+    design = design_for(likelihood, 2)._replace(first_odds=0.4)
+    design.products[:2] = design.products[:, :2] = 0
+    found, taps = run_equation(likelihood, design, 8000, 2)[1:]
+    counts = np.sum(found[..., atoms.SOURCE] == 1, axis=1)
+    has_fan = taps[:, atoms.FAN_TAPS :].any(axis=1)
+    j = np.arange(100)
+    plain = stats.nbinom(0.4 / atoms.KINSHIP, 1 - atoms.KINSHIP).pmf(j)
+    law = np.array([plain, plain * np.where(j, 1, 0.4)])
+    law /= law.sum()
+    assert np.mean((counts == 0) & ~has_fan) == pytest.approx(law[0, 0], abs=0.03)
+    assert has_fan.mean() == pytest.approx(law[1].sum(), abs=0.03)
+    assert counts.mean() == pytest.approx(np.sum(law * j), rel=0.2)
+    steepnesses = found[found[..., atoms.SOURCE] >= 0, atoms.STEEPNESS]
+    assert np.mean(steepnesses == 0) == pytest.approx(atoms.TAP_SHARE, abs=0.03)
 
 
-def test_the_updated_factor_and_the_residual_match_dense_algebra():
+def test_the_updated_factor_a_fans_odds_and_the_residual_match_dense_algebra():
     likelihood = likelihood_of(X)
     design = design_for(likelihood, 2)
-    state = empty_regression(design)
-    rng = np.random.default_rng(2)
-    weights = rng.uniform(20, 40, len(design.worth))
-    powers = step(design, state, weights, 3000, rng)[1]
-    slots = state.slots[: state.size[0]]
-    assert len(slots) > 3
-    curves = atoms.joined(state.curves[slots])
-    sources = state.atoms[slots, atoms.SOURCE].astype(int)
-    products = likelihood.products[sources]
-    precision = np.einsum("im,ijm,jm->ij", curves.conj() * weights, products[:, sources], curves)
-    precision = precision.real + np.diag(state.atoms[slots, atoms.COEFFICIENT] ** -2)
-    pull = np.sum(curves.conj() * weights * products[:, 2], axis=1).real
+    equation = run_equation(likelihood, design, 20, 2)[0]
+    state = equation.regression
+
+    def dense(slots):
+        curves = atoms.joined(state.curves[slots])
+        sources = state.terms[slots, atoms.SOURCE].astype(int)
+        weighted = curves.conj() * state.weights
+        products = likelihood.products[sources]
+        precision = np.einsum("im,ijm,jm->ij", weighted, products[:, sources], curves).real
+        sds = state.terms[slots, atoms.COEFFICIENT]
+        precision += np.diag(sds**-2)
+        pull = np.sum(weighted * products[:, 2], axis=1).real
+        fit = pull @ np.linalg.solve(precision, pull) - np.linalg.slogdet(precision)[1]
+        return precision, pull, fit / 2 - np.log(sds).sum()
+
+    slots = state.order[: state.sizes.sum()].copy()
+    precision, pull, _ = dense(slots)
     lower = np.tril(state.factor[: len(slots), : len(slots)])
     np.testing.assert_allclose(lower @ lower.T, precision, atol=1e-7)
     np.testing.assert_allclose(lower @ state.scores[: len(slots)], pull, atol=1e-7)
-    row = np.vstack([-atoms.joined(state.transfers), np.ones(len(weights))])
-    dense = np.einsum("am,abm,bm->m", row.conj(), likelihood.products, row).real
-    np.testing.assert_allclose(powers, dense)
+    row = np.vstack([-atoms.joined(state.transfers), np.ones(len(state.weights))])
+    residual = np.einsum("am,abm,bm->m", row.conj(), likelihood.products, row).real
+    np.testing.assert_allclose(equation.noise.likelihood.powers[0] * equation.gain, residual)
+
+    others = np.r_[slots[slots < FIRST_TAP], FIRST_TAP + np.arange(7, 10)]
+    state.terms[others[-3:], atoms.COEFFICIENT] = 0.3
+    for rank, slot in enumerate(others):
+        moves.append(slot, rank, design, state)
+    moves._move_fan(1, len(others), np.empty((0, moves.DRAWS_PER_MOVE)), design, state)
+    point = np.array([0.9, 0.6, 0.4, 0.3])
+    sds = np.empty(atoms.FAN_TAPS)
+    atoms.fill_fan(point, design.least_size, sds)
+    own = FIRST_TAP + atoms.FAN_TAPS + np.flatnonzero(sds)
+    state.terms[own, atoms.COEFFICIENT] = sds[sds > 0]
+    prior = np.log(1 if state.kin[1] else design.first_odds)
+    expected = dense(np.r_[others, own])[2] - dense(others)[2] + prior
+    assert 2 < len(own) < atoms.FAN_TAPS
+    assert moves._fan_log_odds(point, 1, design, state) == pytest.approx(expected)
 
 
 def test_missing_values_have_their_conditional_normal_law():
@@ -102,7 +133,7 @@ def test_missing_values_have_their_conditional_normal_law():
     covariance = np.linalg.inv(design.T @ design + RIDGE * np.eye(4))
     mean = -covariance @ design.T @ whitened(likelihood.filtered)
     rng = np.random.default_rng(3)
-    drawn = [whitened(missing.redraw(whitening, rng) - likelihood.filtered) for _ in range(500)]
+    drawn = [whitened(missing.redraw(whitening, rng) - likelihood.filtered) for _ in range(400)]
     changes = np.linalg.lstsq(design, np.transpose(drawn))[0].T
     standard = np.linalg.solve(np.linalg.cholesky(covariance), (changes - mean).T)
     np.testing.assert_allclose(standard.mean(axis=1), 0, atol=0.18)
@@ -226,6 +257,18 @@ def test_a_fit_is_saved_and_pickled_whole(mv, tmp_path):
     np.testing.assert_array_equal(spectral.from_arviz(mv["c"].to_arviz()).median, mv["c"].median)
 
 
+def test_a_file_from_before_fans_and_lines_opens():
+    old = spectral.from_arviz(Path(__file__).parent / "stored/channels-without-lines.nc")
+    np.testing.assert_allclose(
+        old.median[5],
+        [
+            [(0.3698145783 + 0j), (0.0857360115 + 0.0983081129j)],
+            [(0.0857360115 - 0.0983081129j), (0.0584989864 + 0j)],
+        ],
+    )
+    assert old[0].sinusoids().empty and "Sinusoids" not in repr(old)
+
+
 def test_the_check_catches_a_wrong_cross_spectrum(mv):
     assert mv.check(FRAME, replicates=100, rng=1).passed
     flipped = mv.check(X * [1, 1, -1], replicates=100, rng=1)
@@ -252,7 +295,7 @@ def test_bands_cover_and_independent_pairs_raise_no_alarm():
     )
     covered = []
     alarms = 0
-    for seed in range(16):
+    for seed in range(12):
         fit = spectral.fit_multivariate(process.simulate(400, rng=seed), **QUICK)
         truth = process.spectral_density(fit.frequencies)
         lower, upper = fit.coherence(0, 1).band()

@@ -149,7 +149,7 @@ def _chances(fit: Waves) -> Array:
 
 def _amplitudes(fit: Waves, line: int, weights: Array) -> Complex:
     """Give a line's complex amplitude in each trial, in units of its typical error."""
-    errors = fit.shock_variances * np.trace(fit.covariances[line], axis1=1, axis2=2)
+    errors = 2 * fit.shock_variances * fit.spreads(line)
     return fit.pairs[line] @ [1, -1j] / np.sqrt(weights @ errors)
 
 

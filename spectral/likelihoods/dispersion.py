@@ -36,8 +36,7 @@ def overdispersion(errors: Array, count: int, usual: float, radians: Array) -> A
 
     The trials hold `count` values in all. The frequencies are cut into 2, 4, 8, … windows. In each,
     a trial's power is compared with the share of its variance that the window has in all trials.
-    So is the step between neighbouring windows, since a peak that moves takes from one what it
-    gives to the next. The factor is the largest that is significant, of those at a frequency.
+    The factor is the largest that is significant, among the windows that hold a frequency.
     """
     from scipy.special import chdtri
 
@@ -51,14 +50,9 @@ def overdispersion(errors: Array, count: int, usual: float, radians: Array) -> A
         totals = sums.sum(axis=0)
         shares = totals / totals.sum()
         departures = sums - np.outer(sums.sum(axis=1), shares)
-        departures /= totals
-        variances = usual / (np.diff(edges) * count / length)
-        own = np.sum(departures**2, axis=0) / (variances * (1 - shares))
-        steps = np.sum(np.diff(departures) ** 2, axis=0) / (variances[1:] + variances[:-1])
-        ratios = (
-            np.array([own, np.r_[0, steps], np.r_[steps, 0]]).max(axis=0) * trials / (trials - 1)
-        )
-        significant = ratios * (trials - 1) > chdtri(trials - 1, FALSE_ALARMS / (2 * windows - 1))
+        assumed = usual * totals**2 * (1 - shares) / (np.diff(edges) * count / length)
+        ratios = np.sum(departures**2, axis=0) / assumed * trials / (trials - 1)
+        significant = ratios * (trials - 1) > chdtri(trials - 1, FALSE_ALARMS / windows)
         ratios = np.where(significant, ratios * student_widening(trials), 1)
         borders = frequencies[edges[1:-1]] - np.pi / length * (1 + 1e-6)  # rounding breaks no tie
         factors = np.maximum(factors, ratios[np.searchsorted(borders, radians)])

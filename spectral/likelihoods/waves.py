@@ -95,9 +95,7 @@ class Waves:
 
     def energies(self) -> Array:
         """Give half the sum of squares that each line explains in each trial."""
-        # At π one of the two waves vanishes.
-        precisions = np.linalg.pinv(self.covariances, LEAST_EIGENVALUE, hermitian=True)
-        solved = _apply(precisions, self.pairs)
+        solved = np.linalg.solve(self.covariances, self.pairs[..., None])[..., 0]
         return np.sum(self.pairs * solved, axis=-1) / 2
 
     def frequency_step(self, line: int) -> tuple[float, float]:
@@ -117,9 +115,14 @@ class Waves:
         variance = max(self.shock_variance * information, scatter)
         return scores.sum() / curvature, np.sqrt(variance) / curvature
 
+    def spreads(self, line: int) -> Array:
+        """Give what shocks of variance 1 add to half a line's squared amplitude, in each trial."""
+        present = np.mean(self.waves[line] ** 2, axis=1) > LEAST_EIGENVALUE  # at π, one vanishes
+        return np.einsum("rii,i->r", self.covariances[line], present / 2)
+
     def variance(self, line: int) -> tuple[float, float]:
         """Give a line's mean variance over the trials, less the noise's part, and its error."""
-        spreads = np.trace(self.covariances[line], axis1=1, axis2=2) / 2
+        spreads = self.spreads(line)
         weights = (1 / spreads) / np.sum(1 / spreads)  # nearly in proportion to length
         noises = self.shock_variances * spreads
         variances = np.sum(self.pairs[line] ** 2, axis=1) / 2 - noises

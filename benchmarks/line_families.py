@@ -52,8 +52,9 @@ TUNED: dict[str, Callable[[np.random.Generator], Case]] = {
     "30 × 100, unrelated": lambda rng: _case(rng, families.independent(rng), (30, 100), 50),
 }
 
-# These were written after the method was frozen.
+# These were written after the method was frozen. The last led to the present law of a coherency.
 LATER: dict[str, Callable[[np.random.Generator], Case]] = {
+    "5 × 400, delayed noise": lambda rng: _case(rng, families.pure_delay(rng), (5, 400), 0.4),
     "coherent noise": lambda rng: _case(rng, families.shared_source(rng), (1, 1024)),
     "with gaps": lambda rng: _case(rng, families.independent(rng), (1, 400), missing=0.05),
     "8 × 250, with gaps": lambda rng: _case(

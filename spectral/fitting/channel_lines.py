@@ -19,7 +19,6 @@ from spectral.fitting.trial_lines import (
     typical_length,
 )
 from spectral.gaps.guessing import fill_gaps_alike
-from spectral.likelihoods.dispersion import student_widening
 from spectral.likelihoods.waves import Waves
 from spectral.multivariate.lines import Complex, LineDraws, unit_diagonal
 from spectral.series.several import Records, naming_channel
@@ -32,7 +31,7 @@ NOISE_ROUNDS = 2  # of fitting the noise and the lines in turn
 MOST_ENTRIES = 2**25  # lines times values; it bounds the memory
 # The prior of a line's power over the noise's, in each trial of a channel that holds it.
 POWER_RATIOS = np.geomspace(LEAST_HEIGHT - 1, 1e6, 200)
-LEAST_CONCENTRATION = 0.1  # of the bootstrap's weights
+LEAST_SIGNAL = 1e-6  # in units of the errors; it keeps a coherency defined
 
 
 class ChannelLines:
@@ -180,19 +179,20 @@ def _draw_coherency(
 ) -> Complex:
     """Draw the coherency of amplitudes, whose axes are (channel, trial), beneath their `errors`.
 
-    A Bayesian bootstrap, as wide as Student's law, allows for scatter between trials. Few trials
-    cannot show the errors by their scatter, so a share of those is added: all, for one record.
+    Take the principal components of the amplitudes, in units of the errors. Each has an inverse
+    χ² variance, and normal slopes on the larger ones, as in Bartlett's decomposition. A trial
+    counts as one real degree of freedom and not two, since perhaps only its phase varies.
     """
-    trials = 1 / np.sum(weights**2)
-    freedom = (trials - 1) / student_widening(max(round(trials), 2))
-    concentration = max((freedom - 1) / trials, LEAST_CONCENTRATION)
-    drawn = weights * rng.standard_gamma(concentration, (*size, len(weights)))
-    drawn /= drawn.sum(axis=-1, keepdims=True)
+    trials = round(1 / np.sum(weights**2))
     colouring = np.linalg.cholesky(errors)
     white = np.linalg.solve(colouring, sizes.conj())
-    products = np.tensordot(drawn, np.einsum("ar,br->rab", white, white.conj()), 1)
-    powers, axes = np.linalg.eigh(products)
-    roots = (axes * np.sqrt(np.maximum(powers - 1, 0))[..., None, :])[..., -len(weights) :]
-    roots += rng.standard_normal((*roots.shape, 2)) @ [1, 1j] / np.sqrt(trials * (trials + 1))
-    roots = colouring @ roots
+    powers, axes = np.linalg.eigh((white * weights) @ white.conj().T)
+    powers, axes = powers[::-1], axes[:, ::-1]
+    freedom = trials - np.arange(len(powers))
+    variances = powers * trials / rng.chisquare(np.maximum(freedom, 1), (*size, len(powers)))
+    signals = np.maximum(variances - 1, LEAST_SIGNAL) * (freedom > 0)
+    spreads = (1 + 2 * signals[..., None]) / np.maximum(trials * (powers - 1), 1)
+    slopes = rng.standard_normal((*spreads.shape, 2)) @ [1, 1j] * np.sqrt(spreads / 2)
+    roots = (np.tril(slopes, -1) + np.eye(len(powers))) * np.sqrt(signals)[..., None, :]
+    roots = colouring @ axes @ roots
     return unit_diagonal(roots @ roots.conj().swapaxes(2, 3))

@@ -16,7 +16,7 @@ from spectral.model.draws import add_lines
 from spectral.model.sampler import Problem
 from spectral.multivariate.atoms import SOURCE
 from spectral.multivariate.likelihood import CrossLikelihood, check_records
-from spectral.multivariate.lines import unit_diagonal
+from spectral.multivariate.lines import LineDraws, unit_diagonal
 from spectral.multivariate.posterior import MultivariatePosterior
 from spectral.multivariate.sampler import MatrixSampler, monitored_powers
 from spectral.samplers.running import run_to_convergence
@@ -101,11 +101,6 @@ def fit_multivariate(
     shown = traced_frequencies(
         polynomials, n * padding, lines.frequencies, padding, MOST_FREQUENCIES
     )
-    dots = _periodograms(likelihood, shown)
-    for row, bells in zip(
-        dots, np.median(np.concatenate(sampled.lines.bells), axis=0), strict=True
-    ):
-        add_lines(row[None], shown, bells[None])
     atoms = np.sum([np.sum(each[..., SOURCE] >= 0, axis=-1) for each in sampled.atoms], axis=0)
     order = ", ".join(str(records.names[place]) for place in likelihood.order)
     description = describe_records(records, detrend) | {
@@ -121,15 +116,17 @@ def fit_multivariate(
         diagnostics,
         record_options(detrend, rng, fs=fs, time_unit=time_unit, chains=chains, draws=draws),
         shown,
-        dots,
+        _periodograms(likelihood, sampled.lines, shown),
         description,
     )
 
 
-def _periodograms(likelihood: CrossLikelihood, radians: Array) -> Array:
+def _periodograms(likelihood: CrossLikelihood, lines: LineDraws, radians: Array) -> Array:
     """Give each channel's periodogram, with its filter divided out, at the nearest frequencies."""
     bins = likelihood.bins
     nearest = np.rint(radians / bins.radians[0]).astype(int).clip(1, len(bins.radians)) - 1
     powers = [bins.products(rows, rows).real[nearest] for rows in likelihood.filtered]
     worth = likelihood.seen.sum() / bins.size
-    return powers * np.abs(likelihood.filters.inverses(radians)) ** 2 / (2 * np.pi * worth)
+    dots = powers * np.abs(likelihood.filters.inverses(radians)) ** 2 / (2 * np.pi * worth)
+    add_lines(dots, radians, np.median(np.concatenate(lines.bells), axis=0))
+    return dots

@@ -158,7 +158,7 @@ def _draw_sharing(
     """Draw which pairs of the channels that are `present` have any coherence at a line.
 
     Over R trials of independent channels, the squared sample coherence has the law Beta(1, R − 1).
-    The rival is a uniform law. Channels that are linked through others share the line too.
+    The rival is Beta(1, ½), which favours a steady lag. A link through other channels counts too.
     """
     from scipy.special import expit
 
@@ -166,8 +166,8 @@ def _draw_sharing(
     products = (sizes.conj() * weights) @ sizes.T
     powers = products.diagonal().real
     observed = np.minimum(np.abs(products - errors) ** 2 / np.outer(powers, powers), 1 - 1e-9)
-    log_odds = -max(trials - 2, 0) * np.log1p(-observed)
-    log_odds -= np.log(max((trials - 1) * (len(sizes) - 1), 1e-30))
+    log_odds = -(max(trials - 2, 0) + 0.5) * np.log1p(-observed)
+    log_odds -= np.log(max(2 * (trials - 1) * (len(sizes) - 1), 1e-30))
     links = np.triu(rng.random((*present.shape, len(sizes))) < expit(log_odds))
     links = links | links.swapaxes(2, 3) | np.eye(len(sizes), dtype=bool)
     links &= present[..., None] & present[..., None, :]

@@ -44,7 +44,8 @@ def exhibit(shown: Target, assets: Path, with_code: bool = True) -> Exhibit:
         outputs = "".join(map(_output, _stored(shown.page)[block]))
         return Exhibit("cell", python(block.body) + outputs if with_code else outputs)
     if block.kind == "equation":
-        return Exhibit("equation", html(Writer().write([block])))
+        tex = block.body.rstrip(".,;")  # it no longer ends a clause
+        return Exhibit("equation", html(rf"$${tex} \tag{{{shown.text.strip('()')}}}$$"))
     return _statement(shown)
 
 
@@ -87,7 +88,7 @@ def _output(output: NotebookNode) -> str:
 
 def _statement(shown: Target) -> Exhibit:
     """Write a statement or an exercise whole, but for an exercise's check."""
-    title = re.sub(r" \((easy|medium|hard)\)$", r"; \1", shown.block.title)
+    title = re.sub(r" \(((?:easy|medium|hard).*)\)$", r"; \1", shown.block.title)
     name, _, source = title.partition("; ")
     blocks = [part for part in parts(shown.block) if "exercises.check" not in part.body]
     heading = f"<b>{shown.text}</b> {inline(name)} <small>{inline(source)}</small>"

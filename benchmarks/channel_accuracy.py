@@ -112,7 +112,9 @@ def score_line(case: line_families.Case, mv: Any) -> dict[str, float]:
     at = case.frequency
     n = case.x.shape[1]
     band = at + np.array([-1, 1]) * 4 * np.pi / n
-    around = case.noise.spectral_density(np.linspace(*band, 21)).mean(axis=0).diagonal().real
+    around = (
+        case.noise.spectral_density(np.linspace(band[0], band[1], 21)).mean(axis=0).diagonal().real
+    )
     powers = case.variances + 2 * np.ptp(band) * around
     estimates = [mv[a].power(*band) for a in (0, 1)]
     row = {

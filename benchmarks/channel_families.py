@@ -292,7 +292,7 @@ def two_bands(rng: np.random.Generator) -> Mixing:
     """Draw white noises that share two narrow bands with Gaussian flanks, each at its own phase."""
     centres = rng.uniform([0.3, 1.8], [1.3, 2.8])
     widths = [log_uniform(0.04, 0.15, rng) for _ in centres]
-    sizes = [log_uniform(1, 3, rng) for _ in centres]
+    sizes = np.array([log_uniform(1, 3, rng) for _ in centres])
     turns = np.exp(2j * np.pi * rng.random(2))
 
     def rows(w: Array) -> list[list]:

@@ -73,7 +73,7 @@ class ChannelLines:
         for error, frequency, channel in found:
             distances = np.abs(self.frequencies - frequency)
             if np.any(distances <= max(SAME_ERRORS * error, SAME_STEPS * step)):
-                line = distances.argmin()
+                line = int(distances.argmin())
                 agrees = distances[line] <= SAME_ERRORS * error
                 places[channel, line] = self.frequencies[line] if agrees else frequency
             elif len(distances) < room:

@@ -54,7 +54,7 @@ def phase_delays(coherency: Complex, radians: Array, expected: float) -> Array:
         foreseen = -delay * radians[line]
         centres[line] = foreseen + wrapped(np.angle(directions[line]) - foreseen)
         weights[line] = precisions[line] * radians[line]
-        delay = -(weights @ centres) / (weights @ radians)
+        delay = -float(weights @ centres / (weights @ radians))
     weights = weights * (coherency != 0)
     with np.errstate(invalid="ignore"):
         return -np.sum(weights * (centres + wrapped(angles - centres)), -1) / (weights @ radians)

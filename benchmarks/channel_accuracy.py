@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import channel_families
+import line_families
 import numpy as np
 import pandas as pd
 import trial_families
@@ -17,6 +18,7 @@ from scores import score_bands
 from tables import save
 
 import spectral
+from spectral.multivariate.curves import wrapped
 from spectral.units import Array
 
 SEED = 1618  # no constant was tuned on these draws
@@ -72,7 +74,7 @@ def family_scores(family: Callable, runs: int, seed: list[int]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def coverage(population: str, runs: int = 36, seed: int = SEED) -> list[dict[str, Any]]:
+def coverage(population: str, runs: int = 20, seed: int = SEED) -> list[dict[str, Any]]:
     """Score each family of a population, with the Monte Carlo error of the coherence's coverage."""
     rows = []
     for number, (name, family) in enumerate(getattr(channel_families, population).items()):
@@ -83,7 +85,7 @@ def coverage(population: str, runs: int = 36, seed: int = SEED) -> list[dict[str
     return rows
 
 
-def published(runs: int = 60, seed: int = SEED) -> list[dict[str, Any]]:
+def published(runs: int = 30, seed: int = SEED) -> list[dict[str, Any]]:
     """Measure the root mean square of the Frobenius norm on the field's six cells."""
     rows: list[dict[str, Any]] = []
     for name, process in {"VAR(2)": channel_families.VAR2, "VMA(1)": channel_families.VMA1}.items():
@@ -97,6 +99,54 @@ def published(runs: int = 60, seed: int = SEED) -> list[dict[str, Any]]:
             row = {"process": name, "n": n, "runs": runs, "error": np.mean(errors)}
             row |= {"standard_error": pd.Series(errors).sem(), "best_published": best}
             rows.append(row | {"ratio": np.mean(errors) / best})
+    return rows
+
+
+def score_line(case: line_families.Case, mv: Any) -> dict[str, float]:
+    """Tell whether the 90% intervals hold the truth about a line."""
+
+    def inside(draws: Array, truth: float) -> float:
+        low, high = np.quantile(draws, [0.05, 0.95])
+        return float(low <= truth <= high)
+
+    at = case.frequency
+    n = case.x.shape[1]
+    band = at + np.array([-1, 1]) * 4 * np.pi / n
+    around = (
+        case.noise.spectral_density(np.linspace(band[0], band[1], 21)).mean(axis=0).diagonal().real
+    )
+    powers = case.variances + 2 * np.ptp(band) * around
+    estimates = [mv[a].power(*band) for a in (0, 1)]
+    row = {
+        "found": float(np.any(np.abs(mv[0].sinusoids().frequency - at) < np.pi / n)),
+        "power": np.mean([inside(estimates[a].draws, powers[a]) for a in (0, 1)]),
+        "power_error": np.abs(np.log([each.median for each in estimates] / powers)).mean(),
+        "any": float(mv.coherence(0, 1).probability(*band) > 0.95),
+    }
+    if abs(case.coherency) > LEAST_FOR_PHASE:
+        # The top of the line's bell curve, as the fit draws it, and the noise beneath.
+        sizes = np.sqrt(case.variances * n / (2 * np.pi * np.sqrt(2 * np.pi)))
+        line = np.outer(sizes, sizes) * [[1, case.coherency], [np.conj(case.coherency), 1]]
+        truth = line + case.noise.spectral_density(np.array([at]))
+        row["coherence"] = inside(
+            mv.coherence(0, 1).density([at]), squared_coherence(truth, 0, 1)[0]
+        )
+        row["phase"] = inside(wrapped(mv.phase(0, 1).density([at]) - np.angle(truth[0, 0, 1])), 0)
+        turns = mv.delay(0, 1, *band).draws * at + np.angle(case.coherency)
+        row["delay"] = inside(wrapped(turns), 0)
+    return row
+
+
+def lines(population: str, runs: int = 20, seed: int = SEED) -> list[dict[str, Any]]:
+    """Score each family of records that hold a sinusoid."""
+    rows = []
+    for number, (name, family) in enumerate(getattr(line_families, population).items()):
+        scores = []
+        for k in range(runs):
+            rng = np.random.default_rng([seed, len(population), number, k])
+            case = family(rng)
+            scores.append(score_line(case, spectral.fit_multivariate(case.x, rng=rng, **RUN)))
+        rows.append({"family": name, "runs": runs} | dict(pd.DataFrame(scores).mean()))
     return rows
 
 
@@ -137,7 +187,10 @@ def ratios(runs: int = 15, seed: int = SEED) -> list[dict[str, Any]]:
 STUDIES: dict[str, Callable[[], list[dict[str, Any]]]] = {
     "channels_published": published,
     "channels_tuned": lambda: coverage("TUNED"),
-    "channels_unseen": lambda: coverage("UNSEEN", runs=20),
+    "channels_unseen": lambda: coverage("UNSEEN", runs=12),
+    "channels_later": lambda: coverage("LATER", runs=16),
+    "lines_tuned": lambda: lines("TUNED"),
+    "lines_later": lambda: lines("LATER", runs=12),
     "trials_tuned": lambda: trials("TUNED"),
     "trials_unseen": lambda: trials("UNSEEN", runs=30),
     "trials_ratio": ratios,

@@ -60,7 +60,7 @@ class Waves:
         self.residuals = self.projected(white)
         self.coefficients = _apply(self.root, _apply(self.basis, white))
 
-        places = np.arange(2 * len(frequencies)).reshape(-1, 2)
+        places = np.arange(2 * len(frequencies)).reshape(len(frequencies), 2)
         self.pairs = self.coefficients[:, places].swapaxes(0, 1)
         blocks = root[:, places].swapaxes(0, 1)
         self.covariances = np.broadcast_to(blocks @ blocks.swapaxes(2, 3), (*self.pairs.shape, 2))
@@ -85,7 +85,10 @@ class Waves:
         """Give the remainder, with as much noise put back as the terms took with them.
 
         Otherwise a model of the noise would learn a notch at each line. It is the same every time.
+        A lone record's notches are too narrow to learn, and it gets none.
         """
+        if len(self.rows) == 1:
+            return self.remainder()
         shocks = np.random.default_rng(COMMON_SEED).standard_normal(self.coefficients.shape)
         shocks *= np.sqrt(self.shock_variances)[:, None]
         return self.remainder() + _apply(self.root, shocks) @ self.terms
@@ -97,6 +100,8 @@ class Waves:
 
     def frequency_step(self, line: int) -> tuple[float, float]:
         """Give Newton's step towards the pooled least squares, and the frequency's error."""
+        if self.frequencies[line] == np.pi:
+            return 0.0, 0.0
         cosine, sine = self.whitened(self.times * self.waves[line]).swapaxes(0, 1)
         a, b = self.pairs[line].T[..., None]
         slopes = b * self.projected(cosine) - a * self.projected(sine)
@@ -110,15 +115,22 @@ class Waves:
         variance = max(self.shock_variance * information, scatter)
         return scores.sum() / curvature, np.sqrt(variance) / curvature
 
+    def spreads(self, line: int) -> Array:
+        """Give what shocks of variance 1 add to half a line's squared amplitude, in each trial."""
+        present = np.mean(self.waves[line] ** 2, axis=1) > LEAST_EIGENVALUE  # at π, one vanishes
+        return np.einsum("rii,i->r", self.covariances[line], present / 2)
+
     def variance(self, line: int) -> tuple[float, float]:
         """Give a line's mean variance over the trials, less the noise's part, and its error."""
-        spreads = np.trace(self.covariances[line], axis1=1, axis2=2) / 2
+        spreads = self.spreads(line)
         weights = (1 / spreads) / np.sum(1 / spreads)  # nearly in proportion to length
         noises = self.shock_variances * spreads
         variances = np.sum(self.pairs[line] ** 2, axis=1) / 2 - noises
         mean = max(weights @ variances, 1e-3 * weights @ noises)
         from_noise = weights**2 @ (noises * (2 * mean + noises))
-        return mean, np.sqrt(max(from_noise, _scatter(weights * variances, weights)))
+        error = np.sqrt(max(from_noise, _scatter(weights * variances, weights)))
+        at_pi = 1 + (self.frequencies[line] == np.pi)  # there the mean square is not halved
+        return at_pi * mean, at_pi * error
 
     def refined(self) -> "Waves":
         """Move the frequencies until the next step would be small beside their errors."""

@@ -9,6 +9,7 @@ from spectral.autoregression.levinson import squared_gain
 from spectral.model.draws import floored_log
 from spectral.model.parts import Parts
 from spectral.smooth.splines import b_splines
+from spectral.smooth.surface.fading import mean_remaining, remaining
 from spectral.smooth.surface.ridges import multiply_by_ridges
 from spectral.units import Array
 
@@ -16,7 +17,7 @@ from spectral.units import Array
 MOST_KNOTS = 48
 MOST_COSINES = 48
 GRID_STEPS = 256  # in frequency: several to each period of the fastest cosine
-DRAWN = ("coefficients", "jump_times", "jump_sizes", "ridges", "lines", "prewhitener")
+DRAWN = ("coefficients", "jump_times", "jump_rates", "jump_sizes", "ridges", "lines", "prewhitener")
 
 
 def cosines(radians: Array, count: int) -> Array:
@@ -37,9 +38,11 @@ class Surfaces:
         Those of the background, in the log density.
     jump_times : ndarray, shape (chain, draw, jump)
         In increasing order; 1 where a draw has no more jumps.
+    jump_rates : ndarray, shape (chain, draw, jump)
+        One over the time in which each fades away; 0 if it lasts.
     jump_sizes : ndarray, shape (chain, draw, jump, cosine)
         The coefficients of what each adds to the log density.
-    ridges : ndarray, shape (chain, draw, ridge, 11)
+    ridges : ndarray, shape (chain, draw, ridge, 14)
         The fields of each `Ridge`; 0 where there is none.
     lines : ndarray, shape (chain, draw, line, 3)
         The steady sinusoids, as in `Draws`. They have a variance, and are not in the density.
@@ -53,6 +56,7 @@ class Surfaces:
     time_modes: Array
     coefficients: Array
     jump_times: Array
+    jump_rates: Array
     jump_sizes: Array
     ridges: Array
     lines: Array
@@ -63,7 +67,10 @@ class Surfaces:
         cepstra = b_splines(self.knots, u) @ self.time_modes @ self.coefficients
         if self.jump_times.size:
             times = self.jump_times[:, :, None]
-            cepstra += ((u[:, None] >= times) + times - 1) @ self.jump_sizes
+            rates = self.jump_rates[:, :, None]
+            ages = u[:, None] - times
+            steps = (ages >= 0) * remaining(ages, rates) - mean_remaining(times, rates)
+            cepstra += steps @ self.jump_sizes
         logs = np.matmul(cepstra, cosines(radians, self.coefficients.shape[-1]), order="C")
         density = np.exp(logs, out=logs)
         if self.ridges.size:

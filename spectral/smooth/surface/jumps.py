@@ -1,26 +1,33 @@
-"""A jump adds a random cosine series to the log density, from its time onwards.
+"""A jump adds a random cosine series to the log density, from its time onwards. It may then fade.
 
-Its average over time is taken off again, so that the prior is the same when time runs backwards.
+Its average over time is taken off again, so that the background keeps the average log density.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from spectral.common.compiled import add_multiple, allocating, exp, inline, log
-from spectral.smooth.surface.law import JUMP, jump_variance
+from spectral.common.compiled import add_multiple, allocating, dot, exp, inline, log
+from spectral.smooth.surface.fading import mean_remaining, remaining
+from spectral.smooth.surface.law import JUMP, fading_rate, jump_variances
 from spectral.smooth.surface.model import Model
 from spectral.units import Array
 
 
-class Jumps(NamedTuple):
-    """A state's jumps, in order of time."""
+class Steps(NamedTuple):
+    """The course in time of each of a state's jumps, the earliest first."""
 
     times: Array
-    sizes: Array  # by jump and lag
+    rates: Array  # of fading
+    variances: Array  # by jump and lag, of the sizes as the windows see them
     after: Array  # by jump and row: the share of the row that follows it
-    by_mode: Array  # the coefficients of each jump's step in the time modes
-    log_density: float  # of the sizes under the prior, over that of their proposal
+    left: Array  # what is left of the jump, in that share
+    by_row: Array  # the product of those two, less its average over time
+    by_mode: Array  # the coefficients of that in the time modes
+
+
+_remaining = inline(remaining)
+_mean_remaining = inline(mean_remaining)
 
 
 @allocating
@@ -40,112 +47,146 @@ def _in_order(points: Array) -> Array:
 
 
 @allocating
-def draw_jumps(
-    points: Array,
+def steps_of(points: Array, model: Model) -> Steps:
+    """Work out the course of each jump among the points."""
+    jumps = _in_order(points)
+    rates = np.empty(len(jumps))
+    variances = np.empty((len(jumps), len(model.lag_window)))
+    after = np.empty((len(jumps), len(model.row_weights)))
+    left = np.empty_like(after)
+    by_row = np.empty_like(after)
+    by_mode = np.empty((len(jumps), len(model.to_modes)))
+    for i, jump in enumerate(jumps):
+        rates[i] = fading_rate(jump, model.resolution)
+        for lag, variance in enumerate(jump_variances(jump, len(model.lag_window))):
+            variances[i, lag] = variance * model.lag_window[lag] ** 2 + 1e-30
+        mean = _mean_remaining(jump[1], rates[i])
+        place = jump[1] * (len(model.after) - 1)
+        for row in range(after.shape[1]):
+            after[i, row] = _interpolated(model.after, place, row)
+            age = _interpolated(model.ages, place, row) / (after[i, row] + 1e-30)
+            left[i, row] = _remaining(age, rates[i])
+            by_row[i, row] = after[i, row] * left[i, row] - mean
+        for mode in range(len(model.to_modes)):
+            by_mode[i, mode] = dot(model.to_modes[mode], by_row[i])
+    return Steps(jumps[:, 1].copy(), rates, variances, after, left, by_row, by_mode)
+
+
+@inline
+def _interpolated(table: Array, place: float, column: int) -> float:
+    """Read a column between two of its entries."""
+    below = int(place)
+    return table[below, column] + (place - below) * (table[below + 1, column] - table[below, column])
+
+
+@allocating
+def draw_sizes(
+    steps: Steps,
     by_row: Array,
     by_mode: Array,
     shrinkages: Array,
     noise: Array,
     model: Model,
     held: Array,
-) -> Jumps:
-    """Give the sizes for which the noise stands, with the background integrated out.
+) -> tuple[Array, float]:
+    """Give the sizes for which the noise stands, and the log of their prior over their proposal.
 
-    For each lag this is a regression of the guide on the steps; see `evaluate` for the arguments.
+    For each lag this is a regression of the guide on the steps, with the background integrated
+    out; see `evaluate` for the arguments.
     """
-    jumps = _in_order(points)
-    count = len(jumps)
+    count = len(steps.times)
     modes, lags = by_mode.shape
-    rows = len(by_row)
-    after = np.empty((count, rows))
-    steps = np.zeros((count, modes))
     sums = np.zeros((count, lags))
     products = np.zeros((count, count, lags))
     for i in range(count):
-        place = jumps[i, 1] * (len(model.after) - 1)
-        border = int(place)
-        for row in range(rows):
-            earlier = model.after[border, row]
-            after[i, row] = earlier + (place - border) * (model.after[border + 1, row] - earlier)
-            step = after[i, row] + jumps[i, 1] - 1
-            add_multiple(steps[i], step * model.row_weights[row], model.in_time[row])
-            add_multiple(sums[i], step * model.row_weights[row], by_row[row])
+        weighted = model.information * model.row_weights * steps.by_row[i]
+        for row in range(len(by_row)):
+            add_multiple(sums[i], weighted[row], by_row[row])
         for mode in range(modes):
+            absorbed = model.information * steps.by_mode[i, mode]
             for lag in range(lags):
-                sums[i, lag] -= steps[i, mode] * shrinkages[mode, lag] * by_mode[mode, lag]
-        for j in range(i + 1):
-            overlap = 0.0
-            for row in range(rows):
-                both = (after[i, row] + jumps[i, 1] - 1) * (after[j, row] + jumps[j, 1] - 1)
-                overlap += model.row_weights[row] * both
-            for lag in range(lags):
-                products[i, j, lag] = overlap
-            for mode in range(modes):
-                add_multiple(products[i, j], -steps[i, mode] * steps[j, mode], shrinkages[mode])
-
-    sizes = np.empty((count, lags))
-    factor = np.empty((count, count))
-    precisions = np.empty(count)
-    log_density = 0.0
-    for lag in range(lags if count else 0):
-        for i in range(count):
-            precisions[i] = 1 / (jump_variance(jumps[i], lag) * model.lag_window[lag] ** 2 + 1e-30)
-            sizes[i, lag] = model.information * sums[i, lag]
+                sums[i, lag] -= absorbed * shrinkages[mode, lag] * by_mode[mode, lag]
             for j in range(i + 1):
-                factor[i, j] = model.information * products[i, j, lag]
-            factor[i, i] += precisions[i]
-        _solve_with_noise(factor, sizes[:, lag], noise[:, lag], held[:, lag])
-        for i in range(count):
-            log_density += log(np.sqrt(precisions[i]) / factor[i, i])
-            log_density += (noise[i, lag] ** 2 - precisions[i] * sizes[i, lag] ** 2) / 2
-    return Jumps(jumps[:, 1].copy(), sizes, after, steps, log_density)
+                add_multiple(products[i, j], -absorbed * steps.by_mode[j, mode], shrinkages[mode])
+        for j in range(i + 1):
+            overlap = dot(weighted, steps.by_row[j])
+            for lag in range(lags):
+                products[i, j, lag] += overlap + (i == j) / steps.variances[i, lag]
+
+    _solve_with_noise(products, sums, noise, held)
+    terms = np.empty((count, lags))
+    for i in range(count):
+        for lag in range(lags):
+            variance = steps.variances[i, lag]
+            terms[i, lag] = noise[i, lag] ** 2 - sums[i, lag] ** 2 / variance
+            terms[i, lag] -= log(variance * products[i, i, lag] ** 2)
+    return sums, terms.sum() / 2
 
 
 @inline
 def _solve_with_noise(matrix: Array, values: Array, noise: Array, held: Array) -> None:
-    """Turn a precision matrix into Cholesky's factor L, and `values` b into L′⁻¹(L⁻¹b + noise)."""
-    count = len(values)
+    """Turn precisions into Cholesky's factor L, and `values` b into L′⁻¹(L⁻¹b + noise), by lag."""
+    count, lags = values.shape
     for i in range(count):
         for j in range(i + 1):
             for k in range(j):
-                matrix[i, j] -= matrix[i, k] * matrix[j, k]
-            matrix[i, j] = np.sqrt(abs(matrix[i, i])) if i == j else matrix[i, j] / matrix[j, j]
+                _subtract_product(matrix[i, j], matrix[i, k], matrix[j, k])
+            for lag in range(lags):
+                entry = matrix[i, j, lag]
+                matrix[i, j, lag] = np.sqrt(abs(entry)) if i == j else entry / matrix[j, j, lag]
         for k in range(i):
-            values[i] -= matrix[i, k] * values[k]
-        values[i] /= matrix[i, i]
+            _subtract_product(values[i], matrix[i, k], values[k])
+        for lag in range(lags):
+            values[i, lag] /= matrix[i, i, lag]
     for i in range(count - 1, -1, -1):
         for k in range(i + 1, count):
-            values[i] -= matrix[k, i] * values[k]
-        if len(held):
-            noise[i] = matrix[i, i] * held[i] - values[i]
-        values[i] = (values[i] + noise[i]) / matrix[i, i]
+            _subtract_product(values[i], matrix[k, i], values[k])
+        for lag in range(lags if len(held) else 0):
+            noise[i, lag] = matrix[i, i, lag] * held[i, lag] - values[i, lag]
+        for lag in range(lags):
+            values[i, lag] = (values[i, lag] + noise[i, lag]) / matrix[i, i, lag]
+
+
+@inline
+def _subtract_product(target: Array, first: Array, second: Array) -> None:
+    for i in range(len(target)):
+        target[i] -= first[i] * second[i]
 
 
 @allocating
-def add_jumps(smooth: Array, jumps: Jumps, model: Model) -> tuple[Array, Array]:
-    """Give the log mean of each cell, and what it would be if a row averaged logs, not powers."""
-    count = len(jumps.times)
+def averaged_as_powers(linear: Array, steps: Steps, sizes: Array, model: Model) -> Array:
+    """Correct the log mean of the rows that straddle a jump: they average powers, and not logs."""
+    count = len(steps.times)
     if count == 0:
-        return smooth, smooth
-    rows, width = smooth.shape
-    curves = np.dot(jumps.sizes, model.in_frequency)
-    stretches = np.zeros((count + 1, width))  # what the jumps add, between each and the next
-    powers = np.empty_like(stretches)
-    for stretch in range(count + 1):
+        return linear
+    curves = np.dot(sizes, model.in_frequency)
+    logs = linear.copy()
+    excess = np.empty(linear.shape[1])  # of a stretch's log over the row's average log
+    mean = np.empty_like(excess)
+    for row in range(len(logs)):
+        after = steps.after[:, row]
+        if not _is_split(after):
+            continue
+        excess[:] = 0
+        mean[:] = 0
         for i in range(count):
-            add_multiple(stretches[stretch], (i < stretch) + jumps.times[i] - 1, curves[i])
-        for k in range(width):
-            powers[stretch, k] = exp(min(stretches[stretch, k], 600.0))
-    logs = smooth.copy()
-    linear = smooth.copy()
-    for row in range(rows):
-        mean = np.zeros(width)
+            add_multiple(excess, -after[i] * steps.left[i, row], curves[i])
         for stretch in range(count + 1):
-            share = jumps.after[stretch - 1, row] if stretch else 1.0
-            share -= jumps.after[stretch, row] if stretch < count else 0.0
-            if share > 0:
-                add_multiple(linear[row], share, stretches[stretch])
-                add_multiple(mean, share, powers[stretch])
-        for k in range(width):
+            share = after[stretch - 1] if stretch else 1.0
+            share -= after[stretch] if stretch < count else 0.0
+            for k in range(len(mean) if share > 0 else 0):
+                mean[k] += share * exp(min(excess[k], 600.0))
+            if stretch < count:
+                add_multiple(excess, steps.left[stretch, row], curves[stretch])
+        for k in range(len(mean)):
             logs[row, k] += log(mean[k])
-    return logs, linear
+    return logs
+
+
+@inline
+def _is_split(after: Array) -> bool:
+    """Tell whether any jump has some of a row on each side."""
+    split = False
+    for share in after:
+        split |= 0 < share < 1
+    return split

@@ -1,4 +1,4 @@
-"""The prior: ln f(u, λ) = background + Σ jumps + Σ ln(1 + ridge). Its constants are all here.
+"""The prior: ln f(u, λ) = background + Σ jumps + ln(1 + Σ ridges). Its constants are all here.
 
 As in `spectral.features.law`, a feature is a kind and a few uniform numbers, and so are the
 settings of the background. The constants were set by simulation, on seven families of surfaces.
@@ -12,25 +12,33 @@ from spectral.common.compiled import allocating, exp, inline, log
 from spectral.features.law import log_uniform, place_of
 from spectral.units import Array
 
-# A jump changes the whole spectrum at one time. A ridge is a peak that is steady, or comes and
-# goes in a burst, or also glides along a polynomial, of degree 1 for the first such kind.
+# A jump changes the whole spectrum at one time, for good or for a while. A ridge is a peak that is
+# steady, or comes and goes in a burst, or also glides along a polynomial, of degree 1 at first.
 JUMP, STEADY, BURST, GLIDE = range(4)
-AXES = np.array([4, 4, 7, 8, 9, 10, 11])  # how many uniform numbers each kind has
+AXES = np.array([5, 4, 8, 9, 10, 11, 12, 13, 14])  # how many uniform numbers each kind has
 COLUMNS = 1 + AXES.max()
 MOST_FEATURES = 24
 
 # Jumps and ridges each have a negative binomial number j: P(j + 1)/P(j) = (a + b j)/(j + 1).
 FIRST_ODDS = np.array([0.2, 0.6])  # a
 KINSHIP = 0.6  # b
-KIND_SHARES = np.array([1.0, 0.3, 0.45, 0.1, 0.06, 0.05, 0.04])  # among jumps, or among ridges
+KIND_SHARES = np.array([1.0, 0.3, 0.45, 0.1, 0.05, 0.04, 0.02, 0.02, 0.02])  # of jumps, of ridges
 
-WIDEST_RIDGE = 0.6  # in radians
+LASTING_SHARE = 0.6  # of jumps; the others fade
+
+SHORTEST_REACH = 0.25  # half of a ridge's duration, in rows
+LONGEST_REACH = 1.5  # in lengths of the record
+RINGING_SHARE = 0.3  # of the ridges that come and go: they start, and die away exponentially
+RINGING_REACH = 6.0  # in decay times
+WIDEST_RIDGE = 1.5  # in radians
 # The background can draw a broad peak that lasts, the more easily if it keeps still.
 WIDEST_STEADY = 0.15
 WIDEST_GLIDING = 0.3
 NARROWEST_RIDGE = 0.4  # in radians times the length of a window, which could not tell a narrower
+# A peak that lasts T samples is at least about 2π/T wide: it fills one ordinate.
+LEAST_AREA = np.pi / 2  # half its width, in radians, times half its duration
 RESONANT_SHARE = 0.5  # of ridges; the others are flat-topped, with skirts that fall exponentially
-REACHES = np.array([1.6, 0.8, 0.5, 0.4])  # in radians, the largest coefficients of a path
+REACHES = np.array([1.6, 0.8, 0.5, 0.4, 0.3, 0.3])  # in radians, the largest coefficients of a path
 
 # The background has three groups of coefficients, with these rows of uniform settings.
 AVERAGE, LEVEL, SHAPE = range(3)
@@ -44,6 +52,7 @@ class Resolution(NamedTuple):
 
     frequency: float  # in radians, one over a window's length
     time: float  # in rescaled time, the distance between rows
+    step: float  # the distance between values
 
 
 class Ridge(NamedTuple):
@@ -55,11 +64,14 @@ class Ridge(NamedTuple):
     centre: float  # in rescaled time
     reach: float  # half of the duration; infinite for a steady ridge
     rise: float  # the time scale of its onset and its end
+    decay: float  # the rate at which it dies away from its onset
     place: float  # the Legendre coefficients of its path, in radians
     slope: float
     bend: float
     cubic: float
     quartic: float
+    quintic: float
+    sextic: float
 
 
 @inline
@@ -76,7 +88,7 @@ def path_term(point: Array, degree: int) -> float:
     """Give a coefficient of a ridge's path. Most are small, but a few cross half the range."""
     if point[0] < BURST + degree:
         return 0.0
-    signed = 2 * point[7 + degree] - 1
+    signed = 2 * point[8 + degree] - 1
     return REACHES[degree - 1] * signed * abs(signed)
 
 
@@ -86,9 +98,9 @@ def ridge_of(point: Array, resolution: Resolution) -> Ridge:
     reach = np.inf
     rise = 1.0
     if point[0] != STEADY:
-        reach = log_uniform(point[6], resolution.time / 4, 1.5)
+        reach = log_uniform(point[6], SHORTEST_REACH * resolution.time, LONGEST_REACH)
         rise = log_uniform(point[7], resolution.time / 32, min(reach, 0.1))
-    narrowest = NARROWEST_RIDGE * resolution.frequency
+    narrowest = max(NARROWEST_RIDGE * resolution.frequency, LEAST_AREA * resolution.step / reach)
     lasting = WIDEST_STEADY if point[0] < GLIDE else WIDEST_GLIDING
     widest = max(min(WIDEST_RIDGE, lasting / np.sqrt(min(reach, 1.0))), 2 * narrowest)
     width = log_uniform(point[2], narrowest, widest)
@@ -99,32 +111,52 @@ def ridge_of(point: Array, resolution: Resolution) -> Ridge:
     # The contrast is roughly what is left of the height once the windows have blurred it.
     contrast = exp(min(-2.5 * log(1 - point[3]), 14.0))
     height = contrast * (1 + 2 * resolution.frequency / width) * (1 + resolution.time / reach / 2)
+    centre = point[5]
+    decay = 0.0
+    if point[0] != STEADY and point[8] < RINGING_SHARE:
+        decay = 1 / reach
+        reach *= RINGING_REACH
+        centre += reach
+        height *= 2
     return Ridge(
         height,
         width,
         skirt,
-        point[5],
+        centre,
         reach,
         rise,
+        decay,
         place_of(point[1]),
         path_term(point, 1),
         path_term(point, 2),
         path_term(point, 3),
         path_term(point, 4),
+        path_term(point, 5),
+        path_term(point, 6),
     )
 
 
 @inline
-def jump_variance(point: Array, lag: int) -> float:
-    """Give the variance of a jump's coefficient of √2 cos(lag·λ), or at lag 0 of its constant.
+def fading_rate(point: Array, resolution: Resolution) -> float:
+    """Give one over the time that a jump takes to fade away, or 0 if it lasts."""
+    if point[5] < LASTING_SHARE:
+        return 0.0
+    return log_uniform((point[5] - LASTING_SHARE) / (1 - LASTING_SHARE), 0.7, 0.4 / resolution.time)
+
+
+@allocating
+def jump_variances(point: Array, lags: int) -> Array:
+    """Give the variances of a jump's constant, and of its coefficients of √2 cos(lag·λ).
 
     Like the cepstrum of an ARMA filter, they fall as a geometric sequence over the lag.
     """
-    if lag == 0:
-        return log_uniform(point[2], 0.4, 6.0) ** 2
+    variances = np.empty(lags)
     size = log_uniform(point[3], 0.03, 3.0)
     memory = log_uniform(point[4], 1.5, 30.0)
-    return (size / lag) ** 2 * exp(-2 * (lag - 1) / memory)
+    for lag in range(1, lags):
+        variances[lag] = (size / lag) ** 2 * exp(-2 * (lag - 1) / memory)
+    variances[0] = log_uniform(point[2], 0.4, 6.0) ** 2
+    return variances
 
 
 @inline

@@ -34,6 +34,7 @@ class Model(NamedTuple):
     mode_window: Array  # the blur shrinks a coefficient by these two, and the sampler's are shrunk
     lag_window: Array
     after: Array  # the share of each row that follows each border between slices
+    ages: Array  # the integral of that share, from each border to the end
 
 
 def time_spline(windows: Windows) -> tuple[Array, Array]:
@@ -67,8 +68,10 @@ def make_model(windows: Windows, kurtosis: float) -> Model:
     blurred = windows.shares @ (b_splines(knots, windows.slices) @ combinations)
     information = windows.worth.sum()
     before = np.cumsum(np.insert(windows.shares, 0, 0, axis=1), axis=1)
+    after = (1 - before / before[:, -1:]).T.copy()
+    ages = np.cumsum(after[::-1], axis=0)[::-1] - after / 2  # the trapezoid rule
     return Model(
-        Resolution(1 / length, 1 / len(windows.times)),
+        Resolution(1 / length, 1 / len(windows.times), 1 / windows.record_length),
         Blur(windows.slices, windows.shares.copy(), windows.times, windows.spreads, summing),
         windows.worth / information,
         information,
@@ -80,5 +83,6 @@ def make_model(windows: Windows, kurtosis: float) -> Model:
         (in_frequency * windows.worth.sum(axis=0) / information).T.copy(),
         np.maximum(np.diag(to_modes @ blurred), LEAST_SEEN),
         windows.lag_window[: len(in_frequency)],
-        (1 - before / before[:, -1:]).T.copy(),
+        after,
+        ages / len(windows.slices),
     )

@@ -6,8 +6,8 @@ The constants here set how fast a chain mixes, and not where it goes.
 import numpy as np
 
 from spectral.common.compiled import allocating, copy, inline
-from spectral.samplers.pools import Pool, add_box_step, birth_density, draw_newborn, rows_of_kind
-from spectral.samplers.steps import step
+from spectral.samplers.pools import Pool, add_box_step, birth_density, draw_newborn
+from spectral.samplers.steps import pick, step
 from spectral.smooth.surface.law import (
     AXES,
     COLUMNS,
@@ -29,7 +29,9 @@ DRAWS_PER_MOVE = (
 # The background may have to take over from a feature, so this share of jumps also rescale it.
 WITH_RESCALE = 0.25
 BLIND_SHARES = KIND_SHARES * np.repeat(FIRST_ODDS, [1, len(AXES) - 1]) / FIRST_ODDS.sum()
-POOLED_SLIDES = 0.6  # the share of slides that take their directions from the pool
+POOLED_SLIDES = 0.7  # the share of slides that take their directions from the pool
+BOX_OCTAVES = 3
+NEAR = np.array([1.5, 0.02, 0.25, 0.2, 0.5, 0.2, 0.2])  # distances along the first axes
 
 
 @allocating
@@ -49,22 +51,43 @@ def rescaled(u: Array, settings: Array) -> Array:
     """Take a random-walk step in the settings of one group, reflected at 0 and 1."""
     proposed = settings.copy()
     group = min(int(4 * u[0]), 2)  # the last has the most settings
-    octave = int(4 * u[1])
+    octave = int(6 * u[1])
     for i in range(SETTINGS):
-        moved = settings[group, i] + (2 * u[2 + i] - 1) / (1 << octave) / (2 if i else 3)
+        moved = settings[group, i] + (2 * u[2 + i] - 1) / (1 << (octave * 2 // 3)) / (1 if i else 2)
         proposed[group, i] = 1 - abs(1 - abs(moved))
     return proposed
 
 
-@inline
-def slide(u: Array, point: Array, pool: Pool) -> None:
-    """Take a random-walk step with one feature: in the box of any like it, or along one axis."""
-    first, alike = rows_of_kind(point[0], pool)
-    if alike and u[0] < POOLED_SLIDES:
-        add_box_step(u[2:], pool.boxes[first + int(u[1] * alike)], point, AXES)
-    else:
+@allocating
+def nearness(point: Array, pool: Pool) -> Array:
+    """Give the chance that a slide from a point takes its directions from each box of the pool."""
+    chances = np.zeros(len(pool.points))
+    for row, other in enumerate(pool.points):
+        if (other[0] == JUMP) == (point[0] == JUMP):
+            distance = 1.0
+            for axis in range(1 + min(AXES[int(min(point[0], other[0]))], len(NEAR) - 1)):
+                distance += ((point[axis] - other[axis]) / NEAR[axis]) ** 2
+            chances[row] = 1 / distance**3
+    return chances / (chances.sum() + 1e-300)
+
+
+@allocating
+def slide(u: Array, point: Array, pool: Pool) -> float:
+    """Take a random-walk step with one feature, and give Hastings's ratio.
+
+    It goes along one axis, or within the box of a feature that is probably nearby.
+    """
+    if u[0] > POOLED_SLIDES:
         axis = 1 + int(AXES[int(point[0])] * u[1])
         point[axis] += step(u[2], 0.5, pool.octaves)
+        return 1.0
+    chances = nearness(point, pool)
+    row = pick(u[1], chances)
+    if chances[row] == 0:
+        return 0.0
+    shrink = 1 << int(BOX_OCTAVES * u[0] / POOLED_SLIDES)
+    add_box_step(u[2:], pool.boxes[row] / shrink, point, AXES)
+    return nearness(point, pool)[row] / chances[row]
 
 
 @inline
@@ -105,7 +128,7 @@ def edited(kind: int, u: Array, points: Array, pool: Pool) -> tuple[Array, int, 
     else:
         copy(points[removed], newborn)
         if kind == SLIDE:
-            slide(u[1:], newborn, pool)
+            ratio *= slide(u[1:], newborn, pool)
         elif not morph(u[1:], newborn):
             return points, NONE, 0.0
     for uniform in newborn[1:]:

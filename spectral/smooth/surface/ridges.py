@@ -1,15 +1,17 @@
-"""A ridge multiplies the density by 1 + height × envelope(u) × profile(λ − path(u)).
+"""A ridge is envelope(u) × profile(λ − path(u)). The density is multiplied by 1 + Σ ridges.
 
-`multiply_by_ridges` gives that factor itself, and `seen_logs` gives it as the windows see it.
+`multiply_by_ridges` applies that factor itself, and `as_seen` gives a ridge as the windows see it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from spectral.common.compiled import allocating, allocating_kernel, exp, inline, log
+from spectral.common.compiled import add_multiple, allocating, allocating_kernel, exp, inline
 from spectral.smooth.surface.law import Ridge
 from spectral.units import Array
+
+PATH = Ridge._fields.index("place")
 
 
 class Blur(NamedTuple):
@@ -32,14 +34,26 @@ def plateau(x: float, reach: float, edge: float) -> float:
 
 
 @inline
+def envelope(ridge: Ridge, u: float) -> float:
+    """Give the ridge's height at a time."""
+    age = max(u - ridge.centre + ridge.reach, 0.0) if ridge.decay else 0.0
+    return ridge.height * plateau(u - ridge.centre, ridge.reach, ridge.rise) * exp(-ridge.decay * age)
+
+
+@inline
 def path(ridge: Ridge, u: float) -> float:
     """Give the ridge's frequency at a time. Its polynomial spans its life within the record."""
     start = max(ridge.centre - ridge.reach, 0.0)
     end = min(ridge.centre + ridge.reach, 1.0)
     v = min(max((2 * u - start - end) / (end - start), -1.5), 1.5)
-    even = ridge.bend * (3 * v**2 - 1) / 2 + ridge.quartic * (35 * v**4 - 30 * v**2 + 3) / 8
-    odd = ridge.slope * v + ridge.cubic * (5 * v**3 - 3 * v) / 2
-    return ridge.place + even + odd
+    place = 0.0
+    previous = 0.0
+    legendre = 1.0
+    for degree, term in enumerate(ridge[PATH:]):
+        place += term * legendre
+        following = ((2 * degree + 1) * v * legendre - degree * previous) / (degree + 1)
+        previous, legendre = legendre, following
+    return place
 
 
 @inline
@@ -57,24 +71,24 @@ def transform(ridge: Ridge, lag: int) -> float:
 
 
 @allocating
-def seen_logs(ridge: Ridge, blur: Blur) -> Array:
-    """Give the log of the factor in the periodograms' means, by row and frequency.
+def as_seen(ridge: Ridge, blur: Blur) -> Array:
+    """Give the ridge's part in the periodograms' means, by row and frequency.
 
     It includes the blur in both directions, and the glide within a window.
     """
-    envelope = np.empty(len(blur.slices))
-    for s in range(len(envelope)):
-        envelope[s] = plateau(blur.slices[s] - ridge.centre, ridge.reach, ridge.rise)
-    heights = np.dot(blur.shares, envelope)
+    heights = np.empty(len(blur.slices))
+    for s in range(len(heights)):
+        heights[s] = envelope(ridge, blur.slices[s])
+    heights = np.dot(blur.shares, heights)
     rows = len(heights)
     paths = rows if ridge.slope != 0 else 1
     profiles = np.dot(_autocovariances(ridge, blur, paths).T, blur.cosines)
-    logs = np.empty((rows, profiles.shape[1]))
+    table = np.empty((rows, profiles.shape[1]))
     for row in range(rows):
         profile = profiles[row % paths]
         for k in range(len(profile)):
-            logs[row, k] = log(1 + ridge.height * heights[row] * abs(profile[k]))
-    return logs
+            table[row, k] = heights[row] * abs(profile[k])
+    return table
 
 
 @allocating
@@ -132,14 +146,17 @@ def multiply_by_ridges(
 ) -> None:
     """Multiply each draw's table, by time and frequency, by its ridges. A height of 0 is none."""
     for draw in range(len(ridges)):
+        factor = np.ones(density.shape[1:])
         for r in ridges[draw]:
             if r[0] == 0:
                 continue
-            ridge = Ridge(r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], r[9], r[10])
+            ridge = Ridge(
+                r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], r[9], r[10], r[11], r[12], r[13]
+            )
             profile = _profile(ridge, ridge.place, radians, halves)
             for row in range(len(u)):
-                height = ridge.height * plateau(u[row] - ridge.centre, ridge.reach, ridge.rise)
+                height = envelope(ridge, u[row])
                 if ridge.slope != 0:
                     profile = _profile(ridge, path(ridge, u[row]), radians, halves)
-                for k in range(len(radians)):
-                    density[draw, row, k] *= 1 + height * profile[k]
+                add_multiple(factor[row], height, profile)
+        density[draw] *= factor

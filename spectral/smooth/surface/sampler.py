@@ -132,7 +132,7 @@ class SurfaceSampler(Sampler[Surfaces]):
             wanted = max(len(values) / len(missing), min(len(values) / 400, 16), FEWEST_SWEEPS)
             self.sweeps_per_call = min(int(wanted), SWEEPS_PER_CALL)
         self.chains = [Chain(self, values, own) for own in rng.spawn(chains)]
-        self.pool = first_pool(self.chains[0].power, windows, rng)
+        self.pool = first_pool(self.chains[0].power, windows)
         self.trace = empty_trace(0, self.model)
 
     def warm_up(self, draws: int) -> None:
@@ -230,6 +230,7 @@ class SurfaceSampler(Sampler[Surfaces]):
             self.time_modes,
             background.copy(),
             trace.jump_times[:, :, :jump_count].copy(),
+            trace.jump_rates[:, :, :jump_count].copy(),
             jumps[:, :, :jump_count].copy(),
             trace.ridges[:, :, :ridge_count].copy(),
             lines=np.empty((*size, 0, 3)),

@@ -6,43 +6,42 @@ The constants here set how fast the chains find the posterior, and not where it 
 from itertools import product
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
+from numpy.polynomial.legendre import legfit
 
 from spectral.common.compiled import coarse
 from spectral.samplers.pools import Pool, pool_of
-from spectral.smooth.surface.law import AXES, BURST, GLIDE, REACHES
+from spectral.smooth.surface.law import AXES, BURST, COLUMNS, GLIDE, LONGEST_REACH, REACHES, RINGING_SHARE, SHORTEST_REACH
 from spectral.smooth.surface.windows import Windows
 from spectral.units import Array
 
 SCALES = list(product((0.7, 2.5), (0.7, 2.5)))  # of a burst, in rows and in frequencies
 BURSTS_PER_SCALE = 2
-TRIED_PATHS = 500
-KEPT_PATHS = 3
+STEP_COST = 0.25  # of a track, for a move of one column; it grows as the square
+LEAST_EXCESS = 1.2  # in the log, above which a track is bright: noise alone lifts it nearly so far
 # The ranges of a seed's uniform numbers, but for those that the data suggest.
-LOWEST = np.array([0.0, 0.3, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
-HIGHEST = np.array([1.0, 1.0, 0.9, 1.0, 1.0, 0.6, 1.0, 1.0, 1.0, 1.0, 1.0])
-PLACE, _, _, _, CENTRE, REACH, _, SLOPE, BEND = range(9)
+KIND, PLACE, WIDTH, CONTRAST, _, CENTRE, REACH, _, FORM, SLOPE = range(10)
+USUAL = {WIDTH: (0.2, 1.0), CONTRAST: (0.5, 0.9), REACH: (0.0, 0.6)}
 
 
-def first_pool(power: Array, windows: Windows, rng: np.random.Generator) -> Pool:
-    """Give boxes round the brightest spots, and along the brightest parabolas."""
+def first_pool(power: Array, windows: Windows) -> Pool:
+    """Give boxes round the brightest spots, and along the brightest track."""
     from scipy.ndimage import gaussian_filter
 
     logs = np.log(gaussian_filter(power, (0, 0.7)))
     logs -= np.median(logs, axis=0)
     logs -= np.median(logs, axis=1, keepdims=True)
     excess = np.round(logs, 3)
-    bursts = _bursts(excess, windows)
-    glides = _glides(excess, windows, rng)
-    ranges = coarse(np.array(bursts + glides).clip(0, 1), 20)
-    kinds = np.repeat([BURST, GLIDE + 1], [len(bursts), len(glides)])
+    seeds = np.array(_bursts(excess, windows) + _glides(excess, windows))
+    ranges = coarse(seeds[..., 1:].clip(0, 1), 20)
     sides = np.maximum(np.diff(ranges, axis=1) / 2, 1e-4)
-    return pool_of(np.c_[kinds, ranges.mean(axis=1)], sides * np.eye(len(LOWEST)), AXES)
+    points = np.c_[seeds[:, 0, KIND], ranges.mean(axis=1)]
+    return pool_of(points, sides * np.eye(COLUMNS - 1), AXES)
 
 
-def _round(place: float, windows: Windows) -> Array:
-    """Give the ranges of the ridges within half a Fourier step of a place."""
-    ranges = np.array([LOWEST, HIGHEST])
+def _round(place: float, kind: int, windows: Windows) -> Array:
+    """Give the ranges of the ridges of a kind within half a Fourier step of a place."""
+    ranges = np.array([USUAL.get(axis, (0.0, 1.0)) for axis in range(COLUMNS)]).T
+    ranges[:, KIND] = kind
     ends = place + np.array([-0.5, 0.5]) * windows.radians[1]
     ranges[:, PLACE] = (ends.clip(0, np.pi) / np.pi) ** (2 / 3)
     return ranges
@@ -58,25 +57,48 @@ def _bursts(excess: Array, windows: Windows) -> list[Array]:
         tops = np.where(smooth == maximum_filter(smooth, 5), smooth, -np.inf)
         for cell in np.argsort(-tops.ravel(), kind="stable")[:BURSTS_PER_SCALE]:
             row, column = divmod(cell, excess.shape[1])
-            seeds.append(_round(windows.radians[column], windows))
+            seeds.append(_round(windows.radians[column], BURST, windows))
             seeds[-1][:, CENTRE] = windows.times[row] + np.array([-0.5, 0.5]) / len(excess)
     return seeds
 
 
-def _glides(excess: Array, windows: Windows, rng: np.random.Generator) -> list[Array]:
-    """Give ranges round the best of many parabolas, each through the tops of three rows."""
-    basis = legvander(2 * windows.times - 1, 2)
-    thirds = np.array_split(np.arange(len(excess)), 3)
-    rows = np.transpose([rng.choice(third, TRIED_PATHS) for third in thirds])
-    tops = windows.radians[excess.argmax(axis=1)]
-    paths = np.linalg.solve(basis[rows], tops[rows][..., None])[..., 0].round(4)
-    columns = np.rint(paths @ basis.T / windows.radians[1] + 1e-6).clip(0, excess.shape[1] - 1)
-    scores = excess[np.arange(len(excess)), columns.astype(int)].sum(axis=1).round(3)
+def _glides(excess: Array, windows: Windows) -> list[Array]:
+    """Give ranges round polynomials of each degree, along the best stretch of the brightest track."""
+    columns = _track(excess)
+    gains = np.r_[0, np.cumsum(excess[np.arange(len(excess)), columns] - LEAST_EXCESS)].round(3)
+    brightest = np.unravel_index(np.argmax(np.triu(gains - gains[:, None], 2) - 1e9 * np.tri(len(gains), k=1)), (len(gains),) * 2)
     seeds = []
-    for path in paths[np.argsort(-scores, kind="stable")[:KEPT_PATHS]]:
-        seeds.append(_round(path[0], windows))
-        terms = (path[1:] + np.array([[-0.3], [0.3]]) * windows.radians[1]) / REACHES[:2]
-        seeds[-1][:, [SLOPE, BEND]] = (1 + np.sign(terms) * np.sqrt(np.abs(terms))) / 2
-        seeds[-1][:, CENTRE] = 0.3, 0.7
-        seeds[-1][:, REACH] = 0.9, 1.0
+    for first, last in dict.fromkeys([(0, len(excess)), tuple(map(int, brightest))]):
+        start = first / len(excess)
+        end = last / len(excess)
+        v = (2 * windows.times[first:last] - start - end) / (end - start)
+        for degree in range(1, min(len(REACHES), (last - first) // 2) + 1):
+            path = legfit(v, windows.radians[columns[first:last]], degree).round(4)
+            seed = _round(path[0], GLIDE + degree - 1, windows)
+            terms = (path[1:] + np.array([[-0.2], [0.2]]) * windows.radians[1]) / REACHES[:degree]
+            seed[:, SLOPE : SLOPE + degree] = (1 + np.sign(terms) * np.sqrt(np.abs(terms))) / 2
+            seed[:, CENTRE] = (start + end) / 2 + np.array([-0.5, 0.5]) / len(excess)
+            reaches = (end - start) / 2 + np.array([-0.5, 0.5]) / len(excess)
+            if end - start == 1:
+                reaches = np.array([0.6, LONGEST_REACH])
+            shortest = SHORTEST_REACH / len(excess)
+            seed[:, REACH] = np.log(reaches / shortest) / np.log(LONGEST_REACH / shortest)
+            seed[0, FORM] = RINGING_SHARE
+            seeds.append(seed)
     return seeds
+
+
+def _track(excess: Array) -> list[int]:
+    """Give the column in each row of the brightest track, by Viterbi's algorithm."""
+    columns = np.arange(excess.shape[1])
+    costs = STEP_COST * np.subtract.outer(columns, columns) ** 2
+    scores = excess[0]
+    origins = []
+    for row in excess[1:]:
+        arrivals = np.round(scores - costs, 3)
+        origins.append(arrivals.argmax(axis=1))
+        scores = row + arrivals.max(axis=1)
+    track = [int(scores.argmax())]
+    for origin in reversed(origins):
+        track.append(origin[track[-1]])
+    return track[::-1]

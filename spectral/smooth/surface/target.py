@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spectral.common.compiled import allocating, dot, exp, log
-from spectral.smooth.surface.jumps import Jumps, add_jumps, draw_jumps
+from spectral.common.compiled import add_multiple, allocating, dot, exp, inline, log
+from spectral.smooth.surface.jumps import Steps, averaged_as_powers, draw_sizes
 from spectral.smooth.surface.law import background_variances
 from spectral.smooth.surface.model import Model
 from spectral.units import Array
@@ -27,8 +27,9 @@ class Spread(NamedTuple):
 
 
 class Ridges(NamedTuple):
-    """The ridges' logs together, and the coefficients of what they leave of the guide."""
+    """The ridges together, and the coefficients of what they leave of the guide."""
 
+    total: Array
     logs: Array
     by_row: Array
     by_mode: Array
@@ -39,7 +40,7 @@ class Surface(NamedTuple):
 
     log_posterior: float  # over the noise's standard normal density
     background: Array  # by mode and lag
-    jumps: Jumps
+    sizes: Array  # by jump and lag
     linear: Array  # the log mean of each cell, if a row averaged logs across a jump
     inverse: Array  # one over the mean of each cell
 
@@ -63,15 +64,25 @@ def spread_of(settings: Array, model: Model) -> Spread:
 
 
 @allocating
-def ridges_of(logs: Array, guide: Array, model: Model) -> Ridges:
+def ridges_of(total: Array, guide: Array, model: Model) -> Ridges:
     """Take the ridges out of the guide, and transform the rest."""
-    by_row = np.dot(guide - logs, model.to_lags)
-    return Ridges(logs, by_row, np.dot(model.to_modes, by_row))
+    logs = np.empty_like(total)
+    rest = np.empty_like(total)
+    _take_out(total.ravel(), guide.ravel(), logs.ravel(), rest.ravel())
+    by_row = np.dot(rest, model.to_lags)
+    return Ridges(total, logs, by_row, np.dot(model.to_modes, by_row))
+
+
+@inline
+def _take_out(total: Array, guide: Array, logs: Array, rest: Array) -> None:
+    for i in range(len(total)):
+        logs[i] = log(1 + total[i])
+        rest[i] = guide[i] - logs[i]
 
 
 @allocating
 def evaluate(
-    points: Array,
+    steps: Steps,
     spread: Spread,
     ridges: Ridges,
     noise: Array,
@@ -85,17 +96,17 @@ def evaluate(
     rows, it has coefficients in the same layout, and the noise is first changed to give those.
     """
     modes, lags = spread.variances.shape
-    jumps = draw_jumps(
-        points, ridges.by_row, ridges.by_mode, spread.shrinkages, noise[modes:], model, held[modes:]
+    sizes, log_density = draw_sizes(
+        steps, ridges.by_row, ridges.by_mode, spread.shrinkages, noise[modes:], model, held[modes:]
     )
     background = np.empty((modes, lags))
     standardised = np.empty((modes, lags))
     for mode in range(modes):
         for lag in range(lags):
             background[mode, lag] = ridges.by_mode[mode, lag]
-        for i in range(len(jumps.times)):
+        for i in range(len(sizes)):
             for lag in range(lags):
-                background[mode, lag] -= jumps.by_mode[i, mode] * jumps.sizes[i, lag]
+                background[mode, lag] -= steps.by_mode[i, mode] * sizes[i, lag]
         for lag in range(lags):
             background[mode, lag] *= spread.shrinkages[mode, lag]
         for lag in range(lags if len(held) else 0):
@@ -108,12 +119,17 @@ def evaluate(
     used = noise[:modes].ravel()
     log_prior = (dot(used, used) - dot(background.ravel(), standardised.ravel())) / 2
 
-    smooth = np.dot(np.dot(model.in_time, background), model.in_frequency) + ridges.logs
-    logs, linear = add_jumps(smooth, jumps, model)
+    cepstra = np.dot(model.in_time, background)
+    for i in range(len(sizes)):
+        for row in range(len(cepstra)):
+            add_multiple(cepstra[row], steps.by_row[i, row], sizes[i])
+    linear = np.dot(cepstra, model.in_frequency)
+    add_multiple(linear.ravel(), 1.0, ridges.logs.ravel())
+    logs = averaged_as_powers(linear, steps, sizes, model)
     inverse = np.empty_like(logs)
     misfit = _misfit(logs.ravel(), power.ravel(), model.worth.ravel(), inverse.ravel())
-    log_posterior = log_prior + spread.log_jacobian + jumps.log_density - model.information * misfit
-    return Surface(log_posterior, background, jumps, linear, inverse)
+    log_posterior = log_prior + spread.log_jacobian + log_density - model.information * misfit
+    return Surface(log_posterior, background, sizes, linear, inverse)
 
 
 @allocating

@@ -6,7 +6,7 @@ The constants here set how fast the chains mix, and not where they go.
 import numpy as np
 
 from spectral.samplers.pools import Pool, boxes_from, candidates, choose_pool
-from spectral.smooth.surface.kernel import feature_logs
+from spectral.smooth.surface.kernel import feature_table
 from spectral.smooth.surface.law import AXES, COLUMNS, JUMP
 from spectral.smooth.surface.model import Model
 from spectral.units import Array
@@ -14,7 +14,7 @@ from spectral.units import Array
 LARGEST_EXCESS = 6.0  # of a periodogram over a fit, beyond which only its logarithm counts
 NUDGE = 1e-5  # for derivatives
 LEAST_PRECISION = 30.0  # along an axis of a box, which keeps it well inside the unit cube
-FOLLOWED = 0.9  # the share of a change that the background is trusted to make up for
+FOLLOWED = 0.99  # the share of a change that the background is trusted to make up for
 USEFUL_LENGTH = 10.0  # a ridge of less squared length, in standard errors, is born blindly
 JUMP_BOX = 0.3  # in rows
 
@@ -59,7 +59,7 @@ def _products(point: Array, model: Model, free: Array) -> Array:
         return products
     size = 1 + AXES[int(point[0])]
     inwards = np.where(point < 0.5, NUDGE, -NUDGE) * (np.arange(COLUMNS) > 0)
-    tables = np.array([feature_logs(each, model) for each in point + np.diag(inwards)[:size]])
+    tables = np.log1p([feature_table(each, model) for each in point + np.diag(inwards)[:size]])
     tables[1:] = (tables[1:] - tables[0]) / inwards[1:size, None, None]
     cells = (tables * np.sqrt(model.worth)).reshape(size, -1)
     absorbed = (model.to_modes @ (tables @ model.to_lags) * np.sqrt(free)).reshape(size, -1)

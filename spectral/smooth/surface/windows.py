@@ -52,7 +52,7 @@ class Windows:
     """
 
     def __init__(self, seen: NDArray[np.bool_], length: int, pilot: Autoregression) -> None:
-        n = len(seen)
+        self.record_length = n = len(seen)
         self.taper = sine_taper(length) ** 2 / np.linalg.norm(sine_taper(length) ** 2)
         self.lag_window = np.exp(-FADING * (np.arange(int(LAST_LAG * length)) / length) ** 2)
         self.radians = np.linspace(0, np.pi, length // 2 + 1)

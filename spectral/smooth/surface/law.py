@@ -20,15 +20,15 @@ COLUMNS = 1 + AXES.max()
 MOST_FEATURES = 24
 
 # Jumps and ridges each have a negative binomial number j: P(j + 1)/P(j) = (a + b j)/(j + 1).
-FIRST_ODDS = np.array([0.2, 0.6])  # a
-KINSHIP = 0.6  # b
-KIND_SHARES = np.array([1.0, 0.3, 0.45, 0.1, 0.05, 0.04, 0.02, 0.02, 0.02])  # of jumps, of ridges
+FIRST_ODDS = np.array([0.25, 1.0])  # a
+KINSHIP = 0.45  # b
+KIND_SHARES = np.array([1.0, 0.2, 0.65, 0.06, 0.03, 0.02, 0.02, 0.01, 0.01])  # of jumps, of ridges
 
-LASTING_SHARE = 0.6  # of jumps; the others fade
+LASTING_SHARE = 0.7  # of jumps; the others fade
 
 SHORTEST_REACH = 0.25  # half of a ridge's duration, in rows
 LONGEST_REACH = 1.5  # in lengths of the record
-RINGING_SHARE = 0.3  # of the ridges that come and go: they start, and die away exponentially
+RINGING_SHARE = 0.2  # of the ridges that come and go: they start, and die away exponentially
 RINGING_REACH = 6.0  # in decay times
 WIDEST_RIDGE = 1.5  # in radians
 # The background can draw a broad peak that lasts, the more easily if it keeps still.
@@ -36,8 +36,9 @@ WIDEST_STEADY = 0.15
 WIDEST_GLIDING = 0.3
 NARROWEST_RIDGE = 0.4  # in radians times the length of a window, which could not tell a narrower
 # A peak that lasts T samples is at least about 2π/T wide: it fills one ordinate.
-LEAST_AREA = np.pi / 2  # half its width, in radians, times half its duration
-RESONANT_SHARE = 0.5  # of ridges; the others are flat-topped, with skirts that fall exponentially
+LEAST_AREA = 2.5  # half its width, in radians, times half its duration
+RESONANT_SHARE = 0.35  # of ridges; the others are flat-topped, with skirts that fall exponentially
+FAINTEST = 1.3  # the least log contrast of a small ridge; one of many ordinates can be fainter
 REACHES = np.array([1.6, 0.8, 0.5, 0.4, 0.3, 0.3])  # in radians, the largest coefficients of a path
 
 # The background has three groups of coefficients, with these rows of uniform settings.
@@ -109,7 +110,8 @@ def ridge_of(point: Array, resolution: Resolution) -> Ridge:
         flatness = (point[4] - RESONANT_SHARE) / (1 - RESONANT_SHARE)
         skirt = narrowest / 2 + width * log_uniform(flatness, 0.6, 0.06)
     # The contrast is roughly what is left of the height once the windows have blurred it.
-    contrast = exp(min(-2.5 * log(1 - point[3]), 14.0))
+    ordinates = 2 * width * min(reach, 0.5) / resolution.step / np.pi
+    contrast = exp(min(FAINTEST / (1 + ordinates / 30) - 2.3 * log(1 - point[3]), 14.0))
     height = contrast * (1 + 2 * resolution.frequency / width) * (1 + resolution.time / reach / 2)
     centre = point[5]
     decay = 0.0

@@ -1,72 +1,94 @@
-"""Families of changing spectra that were written after the prior's constants were fixed."""
+"""Families of changing spectra that were written after the prior and the sampler were fixed."""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.random import Generator
 from population import log_uniform
-from surface_families import Case, Family, drift, modulated, pair, random_arma, smooth_curve, times
+from surface_families import Case, Family, modulated, pair, random_arma, smooth_curve
 
-from spectral import TimeVaryingARMA
+from spectral import ARMA, TimeVaryingARMA
 from spectral.units import Array
 
 
-def wandering_rhythm(n: int, rng: Generator) -> Case:
-    """Let a resonance wander to and fro, over red noise."""
-    middle, swing = rng.uniform(0.8, 2.3), rng.uniform(0.1, 0.5)
-    angle, radius = smooth_curve(rng, middle - swing, middle + swing), rng.uniform(0.88, 0.97)
-    rhythm = TimeVaryingARMA(ar=[lambda u: pair(radius, angle(u))[0], -(radius**2)])
-    noise = TimeVaryingARMA(ar=[rng.uniform(0.3, 0.9)])
+def added(*cases: Case) -> Case:
+    """Add independent series. Inside is wherever any of them has an inside."""
+    insides = [case.inside for case in cases if case.inside]
     return Case(
-        rhythm.simulate(n, rng=rng) + noise.simulate(n, rng=rng),
-        lambda u, radians: rhythm.spectral_density(u, radians) + noise.spectral_density(u, radians),
+        np.sum([case.x for case in cases], axis=0),
+        lambda u, radians: np.sum([case.density(u, radians) for case in cases], axis=0),
+        (lambda u, radians: np.any([f(u, radians) for f in insides], axis=0)) if insides else None,
+    )
+
+
+def gliding(angle: Callable[[Array], Array], radius: float, n: int, rng: Generator) -> Case:
+    """Let a resonance follow a path."""
+    process = TimeVaryingARMA(ar=[lambda u: pair(radius, angle(u))[0], -(radius**2)])
+    return Case(
+        process.simulate(n, rng=rng),
+        process.spectral_density,
         lambda u, radians: np.abs(radians - angle(u)) < 1 - radius,
     )
 
 
-def impacts(n: int, rng: Generator) -> Case:
-    """Add, to steady noise, noise of another colour that starts at once and dies away, twice."""
-    starts = np.rint(n * rng.uniform([0.1, 0.55], [0.45, 0.85])).astype(int)
-    size, memory = log_uniform(4, 50, rng), log_uniform(0.02, 0.1, rng)
+def crossing(n: int, rng: Generator) -> Case:
+    """Let one resonance rise while another falls."""
+    low, high = rng.uniform(0.4, 1.2, 2), rng.uniform(1.8, 2.7, 2)
+    radii = 1 - np.array([log_uniform(0.03, 0.12, rng) for _ in range(2)])
+    rising = gliding(lambda u: low[0] + (high[0] - low[0]) * u, radii[0], n, rng)
+    falling = gliding(lambda u: high[1] - (high[1] - low[1]) * u, radii[1], n, rng)
+    return added(rising, falling)
 
-    def sd(u: Array) -> Array:
-        ages = np.subtract.outer(u, (starts + 0.5) / n)
-        return size * np.sum((ages > 0) * np.exp(-np.abs(ages) / memory), axis=-1)
 
-    steady, ringing = random_arma(rng, 0.7), modulated(random_arma(rng), sd, n, rng)
-    return Case(
-        steady.simulate(n, rng=rng) + ringing.x,
-        lambda u, radians: steady.spectral_density(radians) + ringing.density(u, radians),
-        changes=tuple(starts),
+def spindles(n: int, rng: Generator) -> Case:
+    """Let one rhythm wax and wane two to five times, over red noise."""
+    count, radius, place = rng.integers(2, 6), rng.uniform(0.85, 0.95), rng.uniform(0.7, 2)
+    centres = (np.arange(count) + rng.uniform(0.3, 0.7, count)) / count
+    reach, size = rng.uniform(0.1, 0.3) / count, log_uniform(0.7, 3, rng)
+
+    def envelope(u: Array) -> Array:
+        distances = np.abs(np.subtract.outer(u, centres)).min(axis=-1)
+        return np.cos(np.pi / 2 * np.minimum(distances / reach, 1))
+
+    rhythm = modulated(ARMA(ar=pair(radius, place), sd=size), envelope, n, rng)
+    rhythm = rhythm._replace(
+        inside=lambda u, radians: (envelope(u) ** 2 > 0.5) & (np.abs(radians - place) < 1 - radius)
+    )
+    return added(rhythm, modulated(ARMA(ar=[rng.uniform(0.3, 0.9)]), np.ones_like, n, rng))
+
+
+def cross_fade(n: int, rng: Generator) -> Case:
+    """Fade from one stationary series to another, quickly or slowly."""
+    middle, span = rng.uniform(0.25, 0.75), log_uniform(0.005, 0.15, rng)
+
+    def share(u: Array) -> Array:
+        return (1 + np.tanh((u - middle) / span)) / 2
+
+    second = random_arma(rng, sd=log_uniform(0.3, 3, rng))
+    return added(
+        modulated(random_arma(rng), lambda u: np.sqrt(1 - share(u)), n, rng),
+        modulated(second, lambda u: np.sqrt(share(u)), n, rng),
     )
 
 
-def moving_cut_off(n: int, rng: Generator) -> Case:
-    """Let the corner of a low-pass spectrum over a floor follow a smooth curve."""
-    corner, order = smooth_curve(rng, 0.4, 2.4), rng.integers(2, 6)
-    floor = log_uniform(0.003, 0.1, rng)
+def breathing_peak(n: int, rng: Generator) -> Case:
+    """Let a resonance stay in place while it grows sharper and blunter."""
+    log_width, place = smooth_curve(rng, np.log(0.02), np.log(0.5)), rng.uniform(0.5, 2.6)
 
-    def density(u: Array, radians: Array) -> Array:
-        return floor + 1 / (1 + (radians / corner(u)) ** (2 * order))
+    def coefficient(lag: int) -> Callable[[Array], Array]:
+        return lambda u: pair(1 - np.exp(log_width(u)), place)[lag]
 
-    # The spectral representation of a locally stationary series, on a fine grid.
-    radians = np.pi * (np.arange(n) + 0.5) / n
-    gains = np.sqrt(2 * np.pi / n * density(times(n)[:, None], radians))
-    turns = np.outer(np.arange(n), radians)
-    cosines, sines = rng.standard_normal((2, n))
-    return Case(gains * np.cos(turns) @ cosines + gains * np.sin(turns) @ sines, density)
-
-
-def holed(n: int, rng: Generator) -> Case:
-    """Remove scattered values and one long stretch from a drifting series."""
-    case = drift(n, rng)
-    start = rng.integers(n // 10, n * 3 // 4)
-    case.x[1:-1][rng.random(n - 2) < rng.uniform(0.02, 0.25)] = np.nan
-    case.x[start : start + rng.integers(n // 30, n // 7)] = np.nan
-    return case
+    process = TimeVaryingARMA(ar=[coefficient(0), coefficient(1)])
+    return Case(
+        process.simulate(n, rng=rng),
+        process.spectral_density,
+        lambda u, radians: np.abs(radians - place) < np.exp(log_width(u)),
+    )
 
 
 LATER_FAMILIES: dict[str, Family] = {
-    "wandering rhythm": wandering_rhythm,
-    "impacts": impacts,
-    "moving cut-off": moving_cut_off,
-    "drift with gaps": holed,
+    "crossing chirps": crossing,
+    "spindles": spindles,
+    "cross-fade": cross_fade,
+    "breathing peak": breathing_peak,
 }

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from harder_surfaces import HARDER_FAMILIES
 from later_surfaces import LATER_FAMILIES
 from population import log_uniform
 from surface_families import FAMILIES, Case, Family
@@ -83,7 +84,7 @@ def moving() -> None:
     """Run the time-varying MA(1) benchmark."""
     rows = []
     for n, peer in PEER_ERRORS.items():
-        runs = 40 if n < 2000 else 15
+        runs = 40 if n < 2000 else 25
         trials = spectral.monte_carlo(partial(moving_trial, n), runs, rng=[SEED, n])
         figures = {"error": trials["error"].median(), "coverage": trials["coverage"].mean()}
         rows.append({"n": n, "runs": runs, **figures, "peer_error": peer})
@@ -107,7 +108,7 @@ def speed() -> None:
         f"MA(1), n = {n:,}": [MOVING.simulate(n, rng=rng) for _ in range(runs)]
         for n, runs in lengths.items()
     }
-    for name, family in (FAMILIES | LATER_FAMILIES).items():
+    for name, family in (FAMILIES | HARDER_FAMILIES | LATER_FAMILIES).items():
         series[name] = [draw_case(family, rng).x for _ in range(TIMED_RUNS)]
     summaries = {"seconds": "median", "longest": "max", "converged": "sum"}
     rows = [
@@ -118,7 +119,7 @@ def speed() -> None:
 
 
 STUDIES: dict[str, Callable[[], None]] = {
-    "tuned": partial(population, "tuned", FAMILIES, 40),
+    "tuned": partial(population, "tuned", FAMILIES | HARDER_FAMILIES, 40),
     "later": partial(population, "later", LATER_FAMILIES, 25),
     "moving": moving,
     "speed": speed,

@@ -186,6 +186,14 @@ def test_an_earthquake_has_a_sharp_onset_and_leaves_the_quiet_stretches_alone():
         assert power[within].mean() == pytest.approx(expected, rel=0.25)
 
 
+def test_an_impact_is_dated_at_its_onset_and_not_as_it_dies_away():
+    ringing = ARMA(ar=[1.2, -0.8]).simulate(1000, rng=5)
+    x = NOISE + 10 * (TIME >= 400) * np.exp(-np.abs(TIME - 400) / 60) * ringing
+    assert spectral.fit_time_varying(x, **QUICK).changes()["time"].item() == pytest.approx(
+        400, abs=4
+    )
+
+
 @pytest.mark.parametrize(("n", "window", "start"), [(12_000, 2800, 6000), (300, 8, 4)])
 def test_the_longest_and_shortest_windows_work(n, window, start):
     x = np.random.default_rng(n).standard_normal(n) * np.where(np.arange(n) < start, 30, 1)
@@ -214,4 +222,4 @@ def test_a_sharp_chirp_keeps_its_height():
 )
 def test_awkward_records_keep_their_variance(x):
     power = spectral.fit_time_varying(x, **QUICK).power().median
-    assert 0.65 < power.mean() / x.var() < (2.5 if len(set(x)) == 2 else 1.35)
+    assert 0.65 < power.mean() / x.var() < (1.8 if len(set(x)) == 2 else 1.35)

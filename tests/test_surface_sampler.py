@@ -8,7 +8,8 @@ from spectral import ARMA
 from spectral.autoregression.pilot import fit_pilot
 from spectral.smooth.surface import law
 from spectral.smooth.surface.filling import ceiling_of, refill
-from spectral.smooth.surface.kernel import feature_logs
+from spectral.smooth.surface.jumps import steps_of
+from spectral.smooth.surface.kernel import feature_table
 from spectral.smooth.surface.ridges import multiply_by_ridges
 from spectral.smooth.surface.sampler import SurfaceSampler
 from spectral.smooth.surface.target import evaluate, ridges_of, spread_of
@@ -47,12 +48,13 @@ def test_a_steep_spectrum_does_not_leak_and_the_filter_leaves_no_mark():
 
 
 @pytest.mark.parametrize("kind", range(law.STEADY, len(law.AXES)))
-@pytest.mark.parametrize("form", [0.2, 0.8])
-def test_a_ridge_is_seen_as_the_windows_would_see_it(kind, form):
+@pytest.mark.parametrize(("form", "ringing"), [(0.2, 0.9), (0.8, 0.9), (0.2, 0.1)])
+def test_a_ridge_is_seen_as_the_windows_would_see_it(kind, form, ringing):
     n, length = 1200, 48
     sampler = sampler_for(np.random.default_rng(0).standard_normal(n), length)
     windows = sampler.windows
-    point = np.array([kind, 0.55, 0.4, 0.6, form, 0.45, 0.8, 0.7, 0.8, 0.3, 0.65, 0.4])
+    path = [0.8, 0.3, 0.65, 0.4, 0.6, 0.45]
+    point = np.array([kind, 0.55, 0.4, 0.6, form, 0.45, 0.8, 0.7, ringing, *path])
     ridge = np.array([[law.ridge_of(point, sampler.model.resolution)]])
 
     fine = np.linspace(0, np.pi, 1025)
@@ -64,11 +66,11 @@ def test_a_ridge_is_seen_as_the_windows_would_see_it(kind, form):
     terms = covariances * lag_window
     expected = 2 * np.fft.rfft(terms).real - terms[:, :1]
     assert expected.max() > 5
-    differences = feature_logs(point, sampler.model) - np.log(expected)
+    differences = np.log1p(feature_table(point, sampler.model)) - np.log(expected)
     assert np.abs(differences).max() < 0.25 and np.abs(differences).mean() < 0.01
 
 
-def plain_log_posterior(surface, points, settings, ridge_logs, power, sampler):
+def plain_log_posterior(surface, points, settings, ridge, power, sampler):
     """Prior times likelihood, of the coefficients themselves."""
     model, windows = sampler.model, sampler.windows
     variances = law.background_variances(settings, *surface.background.shape)
@@ -77,12 +79,12 @@ def plain_log_posterior(surface, points, settings, ridge_logs, power, sampler):
     total = stats.norm.logpdf(surface.background, 0, seen * np.sqrt(variances)).sum()
     logs = np.zeros((len(windows.slices), len(windows.radians)))
     jumps = sorted((point for point in points if point[0] == law.JUMP), key=lambda point: point[1])
-    for point, sizes in zip(jumps, surface.jumps.sizes, strict=True):
-        spreads = np.sqrt([law.jump_variance(point, lag) for lag in range(len(sizes))])
+    for point, sizes in zip(jumps, surface.sizes, strict=True):
+        spreads = np.sqrt(law.jump_variances(point, len(sizes)))
         total += stats.norm.logpdf(sizes, 0, spreads * model.lag_window).sum()
         logs += np.outer((windows.slices > point[1]) + point[1] - 1, sizes @ model.in_frequency)
     smooth = model.in_time @ surface.background @ model.in_frequency
-    means = np.exp(smooth + ridge_logs) * (windows.shares @ np.exp(logs))
+    means = np.exp(smooth) * (1 + ridge) * (windows.shares @ np.exp(logs))
     return total - np.sum(windows.worth * (np.log(means) + power / means))
 
 
@@ -96,24 +98,49 @@ def test_the_coordinates_keep_the_posterior(jumps):
     slices = len(sampler.windows.slices)
     points[:, 1] = rng.choice(np.arange(1, slices), jumps + 1, replace=False) / slices
     settings = rng.uniform(0.4, 0.9, (3, law.SETTINGS))
-    ridge_logs = feature_logs(points[-1], model)
-    parts = spread_of(settings, model), ridges_of(ridge_logs, np.log(power), model)
+    points[:, 5] /= 2  # the jumps last
+    ridge = feature_table(points[-1], model)
+    parts = spread_of(settings, model), ridges_of(ridge, np.log(power), model)
     noise = rng.standard_normal((len(model.to_modes) + jumps, len(model.lag_window)))
 
     def state(noise, held=noise[:0]):
-        surface = evaluate(points, *parts, noise, power, model, held)
-        return surface, np.vstack([surface.background, surface.jumps.sizes])
+        surface = evaluate(steps_of(points, model), *parts, noise, power, model, held)
+        return surface, np.vstack([surface.background, surface.sizes])
 
     surface, coefficients = state(noise)
     steps = np.eye(noise.size).reshape(-1, *noise.shape)
     jacobian = [(state(noise + step)[1] - coefficients).ravel() for step in steps]  # it is linear
-    expected = plain_log_posterior(surface, points, settings, ridge_logs, power, sampler)
+    expected = plain_log_posterior(surface, points, settings, ridge, power, sampler)
     expected += np.linalg.slogdet(jacobian)[1] - stats.norm.logpdf(noise).sum()
     assert surface.log_posterior == pytest.approx(expected, abs=1e-5)
 
     recovered = np.zeros(noise.shape)
     state(recovered, held=coefficients)
     np.testing.assert_allclose(recovered, noise, atol=1e-6)
+
+
+@pytest.mark.parametrize("fading", [0.3, 0.75, 0.85])
+def test_a_jump_is_seen_as_the_windows_would_see_it(fading):
+    sampler = sampler_for(np.random.default_rng(0).standard_normal(1200), 48)
+    windows = sampler.windows
+    point = np.zeros((1, law.COLUMNS))
+    time = 120 / len(windows.slices)
+    point[0, 1:6] = time, 0.5, 0.5, 0.5, fading
+    steps = steps_of(point, sampler.model)
+    course = (windows.slices > time) * np.maximum(1 - steps.rates * (windows.slices - time), 0) ** 2
+    assert (steps.rates > 0) == (fading > law.LASTING_SHARE)
+    expected = windows.shares @ (course - course.mean())
+    np.testing.assert_allclose(steps.by_row[0], expected, atol=0.005)
+
+
+def test_a_path_is_a_legendre_series():
+    terms = [1.5, 0.3, -0.2, 0.1, 0.15, -0.1, 0.05]
+    ridge = np.array([[[1e3, 0.01, 0, 0.5, 0.3, 1e-3, 0, *terms]]])
+    u, fine = np.linspace(0.25, 0.75, 11), np.linspace(0, np.pi, 3001)
+    factor = np.ones((1, len(u), len(fine)))
+    multiply_by_ridges(factor, ridge, u, fine, np.array([np.sin(fine / 2), np.cos(fine / 2)]))
+    expected = np.polynomial.legendre.legval((u - 0.5) / 0.3, terms)
+    np.testing.assert_allclose(fine[factor[0].argmax(axis=1)], expected, atol=1e-3)
 
 
 @pytest.mark.full

@@ -47,8 +47,8 @@ def fit_time_varying(
 
     The likelihood is Whittle's for the periodograms of overlapping tapered windows, discounted so
     that each observation counts once. The log density is a smooth surface, plus any number of
-    abrupt jumps and of peaks that may be steady, come in a burst or glide. A sinusoid that lasts
-    throughout is fitted apart.
+    abrupt jumps, which may fade, and of peaks that may be steady, come in a burst, ring or glide. A
+    sinusoid that lasts throughout is fitted apart.
 
     Parameters
     ----------

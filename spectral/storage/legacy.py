@@ -47,7 +47,9 @@ def from_format_2(settings: Parts, drawn: Parts, shared: Parts) -> None:
     settings["kind"] = "time-varying"
     settings["shapes"] = "surface"
     settings["options"] = Parts(_run_size(drawn), window=settings["window"])
-    settings["empty"] = Parts(jump_times=[0], jump_rates=[0], jump_sizes=[0, 0], ridges=[0, 14], lines=[0, 3])
+    settings["empty"] = Parts(
+        jump_times=[0], jump_rates=[0], jump_sizes=[0, 0], ridges=[0, 14], lines=[0, 3]
+    )
     settings["changes"] = []
     settings["overlap"] = 2  # windows that shared each value
     if "microseconds" in shared:

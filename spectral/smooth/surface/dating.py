@@ -60,8 +60,9 @@ def _events(surfaces: Surfaces, row: float) -> Array:
     """Give the times of jumps, and of sharp starts and ends of lasting ridges, or else NaN."""
     ridges = Ridge._make(np.moveaxis(surfaces.ridges, -1, 0))
     is_abrupt = (ridges.reach > REACH * row) & (ridges.rise < row / 2)
-    edges = [np.where(is_abrupt, ridges.centre + side * ridges.reach, 1) for side in (-1, 1)]
-    events = np.concatenate([surfaces.jump_times, *edges], axis=-1)
+    starts = np.where(is_abrupt, ridges.centre - ridges.reach, 1)
+    ends = np.where(is_abrupt & (ridges.decay == 0), ridges.centre + ridges.reach, 1)
+    events = np.concatenate([surfaces.jump_times, starts, ends], axis=-1)
     return np.where((events > 0) & (events < 1), events, np.nan)
 
 

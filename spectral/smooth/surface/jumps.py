@@ -76,7 +76,9 @@ def steps_of(points: Array, model: Model) -> Steps:
 def _interpolated(table: Array, place: float, column: int) -> float:
     """Read a column between two of its entries."""
     below = int(place)
-    return table[below, column] + (place - below) * (table[below + 1, column] - table[below, column])
+    return table[below, column] + (place - below) * (
+        table[below + 1, column] - table[below, column]
+    )
 
 
 @allocating

@@ -63,7 +63,13 @@ def empty_trace(draws: int, model: Model) -> Trace:
 
 @allocating
 def _store(
-    points: Array, spread: Spread, steps: Steps, surface: Surface, model: Model, trace: Trace, row: int
+    points: Array,
+    spread: Spread,
+    steps: Steps,
+    surface: Surface,
+    model: Model,
+    trace: Trace,
+    row: int,
 ) -> None:
     """Write a state into a row of the trace."""
     for i in range(len(points)):

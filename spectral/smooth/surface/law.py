@@ -1,7 +1,7 @@
 """The prior: ln f(u, λ) = background + Σ jumps + ln(1 + Σ ridges). Its constants are all here.
 
 As in `spectral.features.law`, a feature is a kind and a few uniform numbers, and so are the
-settings of the background. The constants were set by simulation, on seven families of surfaces.
+settings of the background. The constants were set by simulation, on eleven families of surfaces.
 """
 
 from typing import NamedTuple

@@ -37,7 +37,9 @@ def plateau(x: float, reach: float, edge: float) -> float:
 def envelope(ridge: Ridge, u: float) -> float:
     """Give the ridge's height at a time."""
     age = max(u - ridge.centre + ridge.reach, 0.0) if ridge.decay else 0.0
-    return ridge.height * plateau(u - ridge.centre, ridge.reach, ridge.rise) * exp(-ridge.decay * age)
+    return (
+        ridge.height * plateau(u - ridge.centre, ridge.reach, ridge.rise) * exp(-ridge.decay * age)
+    )
 
 
 @inline
@@ -151,7 +153,20 @@ def multiply_by_ridges(
             if r[0] == 0:
                 continue
             ridge = Ridge(
-                r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], r[9], r[10], r[11], r[12], r[13]
+                r[0],
+                r[1],
+                r[2],
+                r[3],
+                r[4],
+                r[5],
+                r[6],
+                r[7],
+                r[8],
+                r[9],
+                r[10],
+                r[11],
+                r[12],
+                r[13],
             )
             profile = _profile(ridge, ridge.place, radians, halves)
             for row in range(len(u)):

@@ -212,7 +212,9 @@ class SurfaceSampler(Sampler[Surfaces]):
         shares = np.maximum(1 - noise * seen**2 / self.trace.level_variances, 0)
         sums = self.trace.coefficients[:, :, :-MOST_FEATURES, 0] / seen
         levels = shares * sums + np.sqrt(shares * noise) * self.rng.standard_normal(sums.shape)
-        levels[..., 0] += noise * sums.shape[-1] / 2  # as a factor, the noise has mean 1
+        # As a factor the flicker has mean 1, so its average over the rows belongs to the level.
+        flicker = ((sums - levels) * seen)[..., 1:] @ self.model.in_time[:, 1:].T
+        levels[..., 0] += np.log(np.exp(flicker) @ self.model.row_weights)
         return levels
 
     def surfaces(self, trace: Trace, levels: Array | None = None) -> Surfaces:

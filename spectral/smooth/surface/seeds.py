@@ -10,7 +10,16 @@ from numpy.polynomial.legendre import legfit
 
 from spectral.common.compiled import coarse
 from spectral.samplers.pools import Pool, pool_of
-from spectral.smooth.surface.law import AXES, BURST, COLUMNS, GLIDE, LONGEST_REACH, REACHES, RINGING_SHARE, SHORTEST_REACH
+from spectral.smooth.surface.law import (
+    AXES,
+    BURST,
+    COLUMNS,
+    GLIDE,
+    LONGEST_REACH,
+    REACHES,
+    RINGING_SHARE,
+    SHORTEST_REACH,
+)
 from spectral.smooth.surface.windows import Windows
 from spectral.units import Array
 
@@ -63,29 +72,42 @@ def _bursts(excess: Array, windows: Windows) -> list[Array]:
 
 
 def _glides(excess: Array, windows: Windows) -> list[Array]:
-    """Give ranges round polynomials of each degree, along the best stretch of the brightest track."""
+    """Give ranges round polynomials of each degree, along the brightest track or its best part."""
     columns = _track(excess)
-    gains = np.r_[0, np.cumsum(excess[np.arange(len(excess)), columns] - LEAST_EXCESS)].round(3)
-    brightest = np.unravel_index(np.argmax(np.triu(gains - gains[:, None], 2) - 1e9 * np.tri(len(gains), k=1)), (len(gains),) * 2)
-    seeds = []
-    for first, last in dict.fromkeys([(0, len(excess)), tuple(map(int, brightest))]):
-        start = first / len(excess)
-        end = last / len(excess)
-        v = (2 * windows.times[first:last] - start - end) / (end - start)
-        for degree in range(1, min(len(REACHES), (last - first) // 2) + 1):
-            path = legfit(v, windows.radians[columns[first:last]], degree).round(4)
-            seed = _round(path[0], GLIDE + degree - 1, windows)
-            terms = (path[1:] + np.array([[-0.2], [0.2]]) * windows.radians[1]) / REACHES[:degree]
-            seed[:, SLOPE : SLOPE + degree] = (1 + np.sign(terms) * np.sqrt(np.abs(terms))) / 2
-            seed[:, CENTRE] = (start + end) / 2 + np.array([-0.5, 0.5]) / len(excess)
-            reaches = (end - start) / 2 + np.array([-0.5, 0.5]) / len(excess)
-            if end - start == 1:
-                reaches = np.array([0.6, LONGEST_REACH])
-            shortest = SHORTEST_REACH / len(excess)
-            seed[:, REACH] = np.log(reaches / shortest) / np.log(LONGEST_REACH / shortest)
-            seed[0, FORM] = RINGING_SHARE
-            seeds.append(seed)
-    return seeds
+    gains = excess[np.arange(len(excess)), columns] - LEAST_EXCESS
+    stretches = dict.fromkeys([(0, len(excess)), _best_stretch(gains)])
+    return [
+        _glide(windows.radians[columns[first:last]], first, degree, windows)
+        for first, last in stretches
+        for degree in range(1, min(len(REACHES), (last - first) // 2) + 1)
+    ]
+
+
+def _best_stretch(gains: Array) -> tuple[int, int]:
+    """Give the ends of the run of rows that has the largest sum."""
+    sums = np.r_[0, np.cumsum(gains)].round(3)
+    last = np.argmax(sums - np.minimum.accumulate(sums))
+    return int(sums[: last + 1].argmin()), int(last)
+
+
+def _glide(places: Array, first: int, degree: int, windows: Windows) -> Array:
+    """Give the ranges round a polynomial through the places, which begin in the `first` row."""
+    row = 1 / len(windows.times)
+    reach = row * len(places) / 2
+    centre = row * first + reach
+    times = windows.times[first : first + len(places)]
+    path = legfit((times - centre) / reach, places, degree).round(4)
+    seed = _round(path[0], GLIDE + degree - 1, windows)
+    terms = (path[1:] + np.array([[-0.2], [0.2]]) * windows.radians[1]) / REACHES[:degree]
+    seed[:, SLOPE : SLOPE + degree] = (1 + np.sign(terms) * np.sqrt(np.abs(terms))) / 2
+    seed[:, CENTRE] = centre - row / 2, centre + row / 2
+    reaches = np.array([reach - row / 2, reach + row / 2])
+    if len(places) == len(windows.times):  # it may begin before the record and end after it
+        reaches = np.array([0.6, LONGEST_REACH])
+    shortest = SHORTEST_REACH * row
+    seed[:, REACH] = np.log(reaches / shortest) / np.log(LONGEST_REACH / shortest)
+    seed[0, FORM] = RINGING_SHARE
+    return seed
 
 
 def _track(excess: Array) -> list[int]:

@@ -132,7 +132,7 @@ class SurfaceSampler(Sampler[Surfaces]):
             wanted = max(len(values) / len(missing), min(len(values) / 400, 16), FEWEST_SWEEPS)
             self.sweeps_per_call = min(int(wanted), SWEEPS_PER_CALL)
         self.chains = [Chain(self, values, own) for own in rng.spawn(chains)]
-        self.pool = first_pool(self.chains[0].power, windows, rng)
+        self.pool = first_pool(self.chains[0].power, windows)
         self.trace = empty_trace(0, self.model)
 
     def warm_up(self, draws: int) -> None:
@@ -212,7 +212,9 @@ class SurfaceSampler(Sampler[Surfaces]):
         shares = np.maximum(1 - noise * seen**2 / self.trace.level_variances, 0)
         sums = self.trace.coefficients[:, :, :-MOST_FEATURES, 0] / seen
         levels = shares * sums + np.sqrt(shares * noise) * self.rng.standard_normal(sums.shape)
-        levels[..., 0] += noise * sums.shape[-1] / 2  # as a factor, the noise has mean 1
+        # As a factor the flicker has mean 1, so its average over the rows belongs to the level.
+        flicker = ((sums - levels) * seen)[..., 1:] @ self.model.in_time[:, 1:].T
+        levels[..., 0] += np.log(np.exp(flicker) @ self.model.row_weights)
         return levels
 
     def surfaces(self, trace: Trace, levels: Array | None = None) -> Surfaces:
@@ -230,6 +232,7 @@ class SurfaceSampler(Sampler[Surfaces]):
             self.time_modes,
             background.copy(),
             trace.jump_times[:, :, :jump_count].copy(),
+            trace.jump_rates[:, :, :jump_count].copy(),
             jumps[:, :, :jump_count].copy(),
             trace.ridges[:, :, :ridge_count].copy(),
             lines=np.empty((*size, 0, 3)),

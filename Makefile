@@ -19,13 +19,12 @@ NEWEST_VERSION := 3.15
 CONDA := .venv/conda-$(NEWEST_VERSION)
 NEWEST_PYTHON ?= $(CONDA)/bin/python
 FROM_CONDA := $(filter $(CONDA)/bin/python,$(NEWEST_PYTHON))
-# The library's tests are all but these, which need the book's tools or are long simulations.
-BOOK_TESTS := tests/test_checks.py tests/test_notebooks.py tests/test_numbers.py \
-	tests/test_students.py tests/claims tests/test_binder.py tests/test_book.py tests/test_course*.py \
-	tests/test_lab.py tests/test_moving*.py tests/test_own_data.py tests/test_site*.py
-LIBRARY_TESTS := -n 2 $(addprefix --ignore=,$(wildcard $(BOOK_TESTS)))
+# The tests that lean most on other packages: input, files, plots and every documented example.
+VERSION_TESTS := $(addprefix tests/test_,$(addsuffix .py,answers containers docstrings estimates \
+	exercises explore input installing questions saving stored_fits))
 
-.PHONY: book site test test-full test-lowest test-newest lint notebooks lab clean
+.PHONY: book site lint notebooks lab clean
+.PHONY: test test-full test-release test-studies test-lowest test-newest
 .PHONY: course syllabus workshop slides students projects assessment pdf
 # The targets share _build, and the checks for system packages must come before any slow step.
 .NOTPARALLEL:
@@ -62,8 +61,17 @@ test: lint
 	$(BIN)/pytest -n 2
 	$(BIN)/pytest -n 2 --dist loadscope --nbval --nbval-current-env book
 
-test-full: $(FROM_CONDA) site test-lowest test-newest
-	$(BIN)/pytest -n 2 -m full
+test-full: test-release test-studies
+
+# One process for each set of versions, side by side, so that each compiles its kernels once.
+test-release: $(FROM_CONDA) site
+	$(BIN)/pytest -n 2 -m "slow and not study"
+	$(MAKE) test-lowest & lowest=$$!; \
+		$(MAKE) test-newest; newest=$$?; \
+		wait $$lowest && exit $$newest
+
+test-studies: $(VENV)
+	$(BIN)/pytest -n 2 -m study
 
 # Each environment has its own compiled code, which numba would otherwise overwrite or share.
 test-lowest test-newest: export NUMBA_CACHE_DIR = $(CURDIR)/.venv/$@/numba
@@ -74,7 +82,7 @@ test-lowest: $(VENV)
 	$(UV) pip compile --quiet --python .venv/$@ --resolution lowest-direct pyproject.toml \
 		--output-file .venv/$@/lowest.txt
 	$(UV) pip install --python .venv/$@ --requirements .venv/$@/lowest.txt --group test
-	.venv/$@/bin/pytest $(LIBRARY_TESTS)
+	.venv/$@/bin/pytest $(VERSION_TESTS)
 
 # h5py has no wheel for this Python yet. It is built against HDF5_DIR, unoptimised to save time.
 # A cached build would look for HDF5 in whichever clone made it.
@@ -82,7 +90,7 @@ test-newest: $(VENV) $(FROM_CONDA)
 	$(UV) venv --clear --python "$(NEWEST_PYTHON)" .venv/$@
 	CFLAGS=-O0 $(if $(FROM_CONDA),HDF5_DIR="$(abspath $(CONDA))") \
 		$(UV) pip install --python .venv/$@ --requirements pyproject.toml --group test --no-cache
-	.venv/$@/bin/pytest $(LIBRARY_TESTS)
+	.venv/$@/bin/pytest $(VERSION_TESTS)
 
 $(CONDA)/bin/python:
 	@command -v micromamba >/dev/null || { \

@@ -80,7 +80,7 @@ def build(root, remote, setting):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("remote", "setting", "spec"),
     [
@@ -106,7 +106,7 @@ def test_the_built_page_links_to_its_own_notebook_or_has_no_button(tmp_path, rem
     assert [path for path in files if b"s3cret" in path.read_bytes()] == []
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_setting_that_binder_cannot_use_stops_the_build(tmp_path):
     result = build(tmp_path, None, "owner/book")
     assert result.returncode != 0
@@ -123,7 +123,7 @@ llvm.get_host_cpu_name, llvm.get_host_cpu_features = lambda: "haswell", lambda: 
 COMPILE = "import runpy; runpy.run_path('tools/compile_kernels.py', run_name='__main__')"
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="Binder's machines are x86")
 def test_the_image_compiles_every_kernel_and_another_processor_finds_them(tmp_path):
     def states(code, *launcher):

@@ -292,7 +292,7 @@ def fit_and_check(case, rng):
     return check.p_values | {"converged": fit.diagnostics.converged}
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.filterwarnings("ignore::spectral.ConvergenceWarning")  # they are counted instead
 @pytest.mark.parametrize("case", CASES)
 def test_right_models_are_seldom_doubted(case):
@@ -301,7 +301,7 @@ def test_right_models_are_seldom_doubted(case):
     assert (table < 0.05).sum().max() <= 4  # a binomial(25, 0.05) exceeds 4 once in 140 times
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_p_values_are_uniform_for_records_that_the_fit_has_not_seen():
     from scipy import stats
 

@@ -12,7 +12,7 @@ from tools.course.chapters import read_chapters
 from tools.course.plan import read_plan
 from tools.source.numbers import read_numbers
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.slow
 
 SITE = ROOT / "_build" / "html"
 KIT = SITE / "course"

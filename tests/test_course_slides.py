@@ -134,13 +134,13 @@ def open_deck(browser, tmp_path_factory):
 
 
 # The workshop's slides are among the course's.
-@pytest.mark.full
+@pytest.mark.slow
 @each(COURSE)
 def test_a_deck_works_offline_and_every_slide_is_whole_and_legible(open_deck, lesson):
     assert open_deck(lesson).evaluate(FAULTS) == []
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_the_keys_reveal_an_answer_and_open_the_notes(open_deck):
     page = open_deck(COURSE[0])
     page.keyboard.press("ArrowRight")

@@ -141,7 +141,7 @@ def joint_test(kinds, size, spoil=lambda model, pools: (model, pools)):
     return np.abs(z).max(), change.any(axis=0).mean()
 
 
-@pytest.mark.parametrize("size", [4000, pytest.param(30_000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("size", [4000, pytest.param(30_000, marks=pytest.mark.study)])
 @pytest.mark.parametrize("move", MOVES)
 def test_each_move_keeps_the_joint_law(move, size):
     z, moved = joint_test(MOVES[move], size)
@@ -288,7 +288,7 @@ def test_missing_values_have_the_dense_conditional_law(no_dominant_bins):
 
 
 @pytest.mark.filterwarnings("ignore::spectral.ConvergenceWarning")
-@pytest.mark.parametrize("runs", [12, pytest.param(60, marks=pytest.mark.full)])
+@pytest.mark.parametrize("runs", [12, pytest.param(60, marks=pytest.mark.study)])
 def test_bands_cover_random_power_laws_with_a_bump(runs):
     def trial(rng):
         slope, centre, height = rng.uniform([0.5, 0.3, 1], [2, 2, 2])

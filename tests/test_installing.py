@@ -32,6 +32,7 @@ def test_the_readmes_example_finds_the_solar_cycle():
     assert re.search(SOLAR_CYCLE, python("-c", EXAMPLE, folder=ROOT))
 
 
+@pytest.mark.slow
 def test_the_readmes_example_runs_where_no_cache_can_be_written(tmp_path):
     # Permissions do not bind root, but nobody can make a folder where a file is.
     for package in list(copy_library(tmp_path).rglob("__init__.py")):
@@ -103,11 +104,11 @@ plt.plot([0, 1]);
 """
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_figures_are_stored_and_checked_when_the_shell_names_a_backend(tmp_path):
     (tmp_path / "chapter.md").write_text(CHAPTER)
     python(ROOT / "tools" / "notebooks.py", "chapter.md", folder=tmp_path, MPLBACKEND="Agg")
     assert "image/png" in (tmp_path / "chapter.ipynb").read_text()
-    chapter = "book/spectra/first-spectrum.ipynb"
+    chapter = "book/inference/bernstein.ipynb"
     nbval = ["-m", "pytest", "--nbval", "--nbval-current-env", chapter]
     assert " passed" in python(*nbval, folder=ROOT, MPLBACKEND="Agg")

@@ -25,7 +25,7 @@ from spectral.model.sampler import Problem
 
 # About 700 z-scores are taken in all, so a right kernel passes 199 times in 200.
 Z_LIMIT = 4.5
-SIZES = [2000, pytest.param(20_000, marks=pytest.mark.full)]
+SIZES = [2000, pytest.param(20_000, marks=pytest.mark.study)]
 joint_test = cache(JointTest)
 
 
@@ -40,7 +40,7 @@ def test_each_move_keeps_the_joint_law(n, p, move, size):
     assert z < Z_LIMIT
 
 
-@pytest.mark.parametrize("size", [500, pytest.param(3000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("size", [500, pytest.param(3000, marks=pytest.mark.study)])
 @pytest.mark.parametrize("p", [0, 1])
 @pytest.mark.parametrize("others", [False, True])
 def test_moves_under_bounds_keep_the_joint_law(p, others, size):
@@ -59,7 +59,7 @@ SABOTAGE = {
 }
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_joint_test_fails_when_a_jacobian_is_dropped(tmp_path):
     copy = shutil.copytree(Path(spectral.__file__).parent, tmp_path / "spectral")
     shutil.copy(Path(__file__).with_name("joint.py"), tmp_path)

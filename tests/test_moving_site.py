@@ -5,7 +5,7 @@ import re
 import pytest
 from built_site import ROOT, SITE
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.slow
 
 PLACED = {
     path.relative_to(ROOT).with_suffix(".html").as_posix(): names

@@ -288,7 +288,7 @@ def test_chains_are_the_same_for_any_number_of_threads():
     np.testing.assert_array_equal(one.density([1]), two.density([1]))
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_bands_cover_and_independent_pairs_raise_no_alarm():
     process = spectral.VARMA(
         ar=[[[0.6, 0.2], [-0.5, 0.3]]], innovations=spectral.innovations.cantor

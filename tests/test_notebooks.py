@@ -147,7 +147,7 @@ def test_a_stored_picture_keeps_its_colours_and_its_white():
     assert abs(error).max() <= 4 and not error[0, 256:].any()
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_the_site_takes_the_source_with_the_stored_outputs_and_notices_a_change_to_either(tmp_path):
     def edit(words, code):
         cell = f"```{{code-cell}} ipython3\n{code}\n```\n"
@@ -182,7 +182,7 @@ def test_the_site_takes_the_source_with_the_stored_outputs_and_notices_a_change_
     assert "New words." in html and "new output" in html and not warnings
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_nbval_fails_when_the_librarys_numbers_change(tmp_path):
     shutil.copy(ROOT / "book" / "spectra" / "first-spectrum.ipynb", tmp_path)
     # The kernel starts in the notebook's folder, and so imports this copy.

@@ -7,7 +7,7 @@ from tools.source import ROOT
 from tools.source.numbers import read_numbers, read_targets
 from tools.source.pages import read_pages
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.slow
 
 SITE = ROOT / "_build" / "html"
 

@@ -97,7 +97,7 @@ REOPEN = "import spectral; fit = {}; print(fit.units.time_unit, fit.period().med
 @pytest.mark.parametrize(
     "name",
     [
-        name if name == "semicolons" else pytest.param(name, marks=pytest.mark.full)
+        name if name == "semicolons" else pytest.param(name, marks=pytest.mark.study)
         for name in FILES
     ],
 )
@@ -126,7 +126,7 @@ def test_the_chapter_finds_the_period_and_keeps_the_file_and_the_fit(name, capsy
     assert float(again.splitlines()[1]) == pytest.approx(done.post.period().median)
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize("name", ["short", "no cycle"])
 def test_a_kernel_runs_every_cell_and_solution_without_a_warning(name):
     table, options, *_ = FILES[name]
@@ -146,7 +146,7 @@ def test_dates_written_as_numbers_stop_the_fit_until_their_format_is_given():
     assert done.post.period().median == pytest.approx(1, rel=0.03)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_a_known_period_measures_a_cycle_too_faint_for_the_search(capsys):
     river(dates(400, "D"), 7, amplitude=0.3).to_csv("river.csv", index=False)
     searched = run(code("Read the diagnostics", path="river.csv", **COLUMNS)).post

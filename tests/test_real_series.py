@@ -110,7 +110,7 @@ def holds_the_truth(process, gaps, options, rng):
     return {"holds": holds, "converged": post.diagnostics.converged}
 
 
-@pytest.mark.full
+@pytest.mark.study
 @may_not_converge
 @pytest.mark.parametrize(
     ("process", "gaps", "options", "covers"),
@@ -241,7 +241,7 @@ def test_a_spectrum_that_only_falls_seldom_gets_a_clear_peak(make):
     assert sum(clear) <= 1
 
 
-@pytest.mark.full
+@pytest.mark.study
 @may_not_converge
 def test_a_slow_wandering_cycle_is_seldom_taken_for_a_sinusoid():
     # Like the monthly sunspots, over six cycles. White noise hardly moves so tall a peak.

@@ -69,9 +69,11 @@ def fingerprints(settings):
     return subprocess.check_output([sys.executable, "-c", FINGERPRINTS], env=os.environ | settings)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="imitates other x86 processors")
-@pytest.mark.parametrize("settings", [OLD_PROCESSOR, NO_AVX512])
+@pytest.mark.parametrize(
+    "settings", [OLD_PROCESSOR, pytest.param(NO_AVX512, marks=pytest.mark.study)]
+)
 def test_chains_are_the_same_on_other_processors(settings):
     assert fingerprints(settings) == fingerprints({})
 
@@ -100,7 +102,7 @@ def test_a_study_is_the_same_on_one_core_and_on_two():
     assert study()["power"].is_unique
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_a_study_is_the_same_on_a_dask_cluster():
     from dask.distributed import Client
 
@@ -144,7 +146,7 @@ def test_progress_shows_only_to_someone_watching(monkeypatch, capsys, watched):
     assert ("sampling" in capsys.readouterr().err) == watched
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.skipif(os.uname().machine != "x86_64", reason="imitates other x86 processors")
 @pytest.mark.parametrize("part", sorted({path.parent.name for path in BOOK.glob("*/*.ipynb")}))
 def test_stored_outputs_hold_on_an_old_processor_with_one_thread(part):

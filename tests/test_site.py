@@ -8,7 +8,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 import pytest
 from built_site import CHAPTERS, NUMBERED_PARTS, PAGES, ROOT, SITE, article, ids, landing_place
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("name", [*PAGES, "search"])

@@ -8,7 +8,7 @@ import pytest
 from built_site import PAGES, ROOT, settle, visit
 from PIL import Image
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.slow
 
 LAPTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 800}
 LAYOUT_FAULTS = (ROOT / "tests" / "site_layout.js").read_text()

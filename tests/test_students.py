@@ -48,7 +48,7 @@ def test_a_student_notebook_ends_with_the_sources_that_it_cites():
     assert not any("Bollerslev" in entry for entry in entries)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_the_notebooks_refer_only_to_what_their_folder_holds(tmp_path):
     write_notebooks(tmp_path)
     notebooks = {path.name: nbformat.read(path, 4) for path in tmp_path.glob("*.ipynb")}
@@ -60,7 +60,7 @@ def test_the_notebooks_refer_only_to_what_their_folder_holds(tmp_path):
             assert anchor in [cell.id for cell in notebooks[file or name].cells], (name, anchor)
 
 
-@pytest.mark.full
+@pytest.mark.slow
 def test_run_all_goes_past_the_checks_which_pass_only_once_answered():
     page = CHAPTERS["first-spectrum"].source
     student = StudentCopy(page).notebook()

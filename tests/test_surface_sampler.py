@@ -143,7 +143,7 @@ def test_a_path_is_a_legendre_series():
     np.testing.assert_allclose(fine[factor[0].argmax(axis=1)], expected, atol=1e-3)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_without_data_a_trained_chain_returns_the_prior():
     time = np.arange(128)
     x = np.random.default_rng(0).standard_normal(128) * np.where(time < 50, 0.2, 1)

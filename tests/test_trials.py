@@ -221,7 +221,7 @@ def test_fit_names_both_calls():
         spectral.fit(TRIALS)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_bands_cover_for_short_trials():
     covered = []
     for seed in range(30):

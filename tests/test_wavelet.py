@@ -113,7 +113,7 @@ def calibration(n, levels, runs, seed):
 
 @pytest.mark.filterwarnings("ignore::spectral.ConvergenceWarning")
 @pytest.mark.parametrize(
-    ("n", "levels", "runs"), [(128, 4, 80), pytest.param(512, 7, 500, marks=pytest.mark.full)]
+    ("n", "levels", "runs"), [(128, 4, 80), pytest.param(512, 7, 500, marks=pytest.mark.study)]
 )
 def test_the_bands_are_calibrated_for_truths_from_the_prior(n, levels, runs):
     ranks, covered = calibration(n, levels, runs, seed=1)
@@ -149,7 +149,7 @@ def test_a_saved_fit_reopens_whole(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("n", "count"), [(16, 4), (4096, 256), pytest.param(2**18, 512, marks=pytest.mark.full)]
+    ("n", "count"), [(16, 4), (4096, 256), pytest.param(2**18, 512, marks=pytest.mark.study)]
 )
 def test_short_and_long_series_converge(n, count):
     post = spectral.fit(PROCESS.simulate(n, rng=5), prior=Wavelet(), draws=200, rng=1)

@@ -43,7 +43,7 @@ jobs:
       - name: Check the site in a browser
         run: |
           grep -q "/v2/g[hl]/" _build/html/book/practice/explore.html  # the Binder link
-          .venv/bin/pytest -n 2 -m full tests/test_site*.py -k "not readmes_example"
+          .venv/bin/pytest -n 2 -m slow tests/test_site*.py -k "not readmes_example"
 
       - uses: actions/upload-pages-artifact@v5
         with:

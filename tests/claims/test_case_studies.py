@@ -7,7 +7,7 @@ import pytest
 import spectral
 from spectral import datasets
 
-pytestmark = pytest.mark.full
+pytestmark = pytest.mark.study
 
 
 def remove_parabola(values):

@@ -15,7 +15,7 @@ def short_fit(x, rng, bounds=(0.02, 2), **options):
     return consistency.restricted_fit(x, bounds, draws=100, chains=1, rng=rng, **options)
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize("model", [ARMA(ar=[0.3]), ARMA(), WRONG])
 @pytest.mark.parametrize(
     "noise", [innovations.gaussian, innovations.cantor, innovations.student_t(3)]

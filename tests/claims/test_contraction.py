@@ -24,13 +24,13 @@ def test_the_spline_posterior_contracts_near_the_minimax_rate():
     assert -0.42 < slopes(innovations.cantor, [256, 16_384], 12, 501).mean() < -0.28
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize("noise", [innovations.gaussian, innovations.gamma(1)])
 def test_the_slope_nears_a_third_in_long_records(noise):
     assert slopes(noise, [2**12, 2**18], 12, 502).mean() == pytest.approx(-1 / 3, abs=0.04)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_without_a_fourth_moment_the_slope_is_flatter():
     found = slopes(innovations.student_t(2.5), [2**10, 2**18], 24, 503)
     assert found.mean() == pytest.approx(-1 / 5, abs=0.08)

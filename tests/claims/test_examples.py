@@ -81,7 +81,7 @@ def test_the_papers_figures_with_and_without_bounds(process, n, bounds):
     assert np.abs(free.median / bounded.median - 1).mean() < 0.04
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize(
     "simulate",
     [

@@ -248,7 +248,7 @@ def test_whitening_stops_the_leak(book):
     assert plain > 3 and whitened == pytest.approx(1, abs=0.1)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_bands_cover_spectra_from_the_prior(book):
     def covered(rng):
         shapes = FeatureSum().sample(1, 256, rng=rng)

@@ -11,7 +11,7 @@ def test_the_sunspot_cycle_is_a_little_under_eleven_years():
     assert np.isclose(post.peaks(3)["frequency"], 2 * post.peak().median, rtol=0.05).any()
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_intervals_for_the_period_cover():
     pendulum, truth = spectral.ARMA(ar=[1.57, -0.87]), 2 * np.pi / np.arccos(1.57 * 1.87 / 3.48)
 

@@ -45,7 +45,7 @@ def test_the_posterior_of_a_constant_follows_the_mean_square():
     assert post.median == pytest.approx(np.mean(x**2) / (2 * np.pi), rel=0.01)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_a_corner_is_learned_more_slowly_than_a_ramp():
     def slopes(density):
         process, rng = spectral.GaussianProcess(density), np.random.default_rng(404)
@@ -80,7 +80,7 @@ def test_variance_factors_of_level_and_tilt(noise, factors):
     assert agrees(spectral.monte_carlo(one, 600, rng=405), factors)
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize(("noise", "factors"), [(EXPONENTIAL, [4, 1]), (GARCH, [2.95, 1.73])])
 def test_plain_coverage_is_as_predicted_and_the_adjustment_raises_it(noise, factors):
     process = ARMA(ar=[0.3], innovations=noise)
@@ -103,7 +103,7 @@ def test_an_echo_is_found_only_by_a_prior_that_can_reach_its_lag():
     assert default.std() == pytest.approx(1 / np.sqrt(1024), rel=0.25)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_default_covers_a_clear_echo_but_not_a_faint_one():
     clear, faint = (ARMA(ma=[0] * 19 + [size]) for size in (0.25, 0.1))
     paper = coverage(clear, 1024, 10, **PAPER)
@@ -112,7 +112,7 @@ def test_the_default_covers_a_clear_echo_but_not_a_faint_one():
     assert coverage(faint, 1024, 15, **DEFAULT)["uniform"] < 0.7
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_without_a_fourth_moment_the_adjusted_level_misses_on_the_low_side():
     process = ARMA(ar=[0.3], innovations=innovations.student_t(3))
 

@@ -73,7 +73,7 @@ def test_too_few_levels_miss_the_truth_and_fail_the_check(book):
     assert "FAILS" in str(post.check(x, rng=11))
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_self_test_passes_the_prior_and_catches_the_slip(book):
     rng = np.random.default_rng(12)
     right, slipped = (
@@ -84,7 +84,7 @@ def test_the_self_test_passes_the_prior_and_catches_the_slip(book):
     assert np.all(book.nominal - slipped.mean() > 3 * slipped.sem())
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize("seed", [13, 14, 15])
 def test_the_own_likelihood_passes_under_the_hum(book, seed):
     rng = np.random.default_rng(seed)
@@ -106,7 +106,7 @@ def test_the_own_likelihood_passes_under_the_hum(book, seed):
     assert high > 1000 * low
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_comparison_of_priors(book):
     haar, wavelet, spline = (
         pd.DataFrame([book.accuracy(prior, seed) for seed in range(100, 130)]).mean()
@@ -118,7 +118,7 @@ def test_the_comparison_of_priors(book):
     assert wavelet["width"] > max(haar["width"], spline["width"])
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize("seed", [16, 17, 18])
 def test_the_prior_with_edges_finds_them(book, seed):
     post = spectral.fit(book.truth.simulate(512, rng=seed), prior=book.Edges(), rng=seed)

@@ -93,7 +93,7 @@ def test_only_the_uniform_band_holds_fresh_curves_whole():
     assert pointwise.all(axis=-1).mean() < 0.6
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_data_overrule_a_flexible_prior_but_not_a_stiff_one():
     priors = [BernsteinDirichlet(**choice) for choice in ({}, {"precision": 10}, {"max_order": 2})]
     gaps = []

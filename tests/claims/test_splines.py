@@ -76,7 +76,7 @@ def study(process, n, runs, **options):
     return spectral.monte_carlo(trial, runs, rng=13).mean(axis=0)
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_error_falls_unless_the_knots_are_fixed():
     singular = ARMA(ar=RESONANT.ar, innovations=innovations.cantor)
     free, fixed = (
@@ -87,7 +87,7 @@ def test_the_error_falls_unless_the_knots_are_fixed():
     assert fixed[1] > 0.7 * fixed[0]
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_advice_on_priors():
     bell = spectral.GaussianProcess(lambda radians: 1 + 20 * np.exp(-((radians - 1) ** 2) / 0.0128))
     paper = {"prior": spectral.BernsteinDirichlet()}

@@ -45,7 +45,7 @@ def test_coverage_with_and_without_the_discount(step):
         assert stats.binomtest(count, 600, prediction).pvalue > 1e-3
 
 
-@pytest.mark.full
+@pytest.mark.study
 @pytest.mark.parametrize("process", [MOVING, JUMP, CHIRP, TimeVaryingARMA(ar=[0.7])])
 def test_bands_cover_most_of_a_surface(process):
     def trial(rng):
@@ -67,7 +67,7 @@ def test_a_gap_widens_the_band():
     assert gapped > 1.1 * whole
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_the_posterior_of_theta_is_biased_until_it_is_calibrated():
     process, a = spectral.table_one_process(0.1), (np.linspace(0, 1, 2001) - 0.1) ** 2
     theta_0 = np.trapezoid(a / (1 - a**2)) / np.trapezoid(1 / (1 - a**2))

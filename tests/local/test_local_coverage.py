@@ -23,7 +23,7 @@ def intervals(process, n, runs, seed, **options):
 
 
 @pytest.mark.parametrize(
-    "cell", [pytest.param(c, marks=[pytest.mark.full] * (c.Index % 4 > 0)) for c in TABLE]
+    "cell", [pytest.param(c, marks=[pytest.mark.study] * (c.Index % 4 > 0)) for c in TABLE]
 )
 def test_published_rule_reproduces_table_one(cell):
     process = spectral.table_one_process(cell.b)
@@ -76,15 +76,15 @@ def test_default_shares_its_misses_more_evenly():
 @pytest.mark.parametrize(
     ("process", "n"),
     [
-        pytest.param(spectral.table_one_process(0.1), 500, marks=pytest.mark.full),
+        pytest.param(spectral.table_one_process(0.1), 500, marks=pytest.mark.study),
         (spectral.table_one_process(0.5), 100),
-        pytest.param(TimeVaryingARMA(ar=[0.9]), 1000, marks=pytest.mark.full),
-        pytest.param(spectral.table_one_process(0.9), 1000, marks=pytest.mark.full),
-        pytest.param(TimeVaryingARMA(ma=[np.cos], sd=np.exp), 20_000, marks=pytest.mark.full),
+        pytest.param(TimeVaryingARMA(ar=[0.9]), 1000, marks=pytest.mark.study),
+        pytest.param(spectral.table_one_process(0.9), 1000, marks=pytest.mark.study),
+        pytest.param(TimeVaryingARMA(ma=[np.cos], sd=np.exp), 20_000, marks=pytest.mark.study),
         pytest.param(
             TimeVaryingARMA(ar=[lambda u: 0.7 - 1.4 * u], innovations=innovations.student_t(4)),
             2000,
-            marks=pytest.mark.full,
+            marks=pytest.mark.study,
         ),
     ],
 )
@@ -94,7 +94,7 @@ def test_default_covers_without_excess_length(process, n):
     assert high - low < 1.25 * spread
 
 
-@pytest.mark.full
+@pytest.mark.study
 def test_default_joint_region_covers():
     process, moment = spectral.table_one_process(0.9), spectral.autocorrelation_moment([1, 2])
     truth = spectral.moment_limits(process, moment).theta

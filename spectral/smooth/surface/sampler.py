@@ -61,6 +61,7 @@ class Chain:
         settings[AVERAGE, 0] += 0.7
         noise = np.zeros(empty_trace(0, sampler.model).coefficients.shape[1:])
         self.state = State(np.empty((0, COLUMNS)), settings, noise)
+        self.held = noise[:0]
 
     def sample(
         self,
@@ -73,25 +74,31 @@ class Chain:
     ) -> Trace:
         """Store `draws` more states, `sweeps` sweeps apart, and then centre the guide on them."""
         trace = empty_trace(draws, model)
-        sums = np.zeros(self.means.shape)
-        held = trace.coefficients[0, :0]
+        linear, ratios, powers = np.zeros((3, *self.power.shape))  # sums over the draws
         per_call = max(self.sampler.sweeps_per_call // sweeps, 1)
         for first in range(0, draws, per_call):
             part = Trace._make(field[first : first + per_call] for field in trace)
             data = self.power, guide_from(self.means, self.power)
+            sums = np.zeros(self.means.shape)
             self.state = advance(
-                self.state, held, *data, model, pool, menus, sweeps, part, sums, self.rng
+                self.state, self.held, *data, model, pool, menus, sweeps, part, sums, self.rng
             )
+            linear += sums[0]
+            ratios += sums[1] * self.power
+            powers += len(part.points) * self.power
             if len(self.sampler.missing):
-                held = part.coefficients[-1]  # the guide follows the new values; the surface stays
-                last = self.sampler.surfaces(Trace._make(field[None, -1:] for field in part))
-                self.values = refill(
-                    self.values, self.sampler.missing, last, self.ceiling, self.rng
-                )
-                self.power = self.sampler.windows.power(self.values)
+                self._refill(part)
             report(len(part.points))
-        self.means = sums / draws
+        # Drawn values follow the surface, so a plain mean of its inverse would raise the guide.
+        self.means = np.array([linear / draws, ratios / powers])
         return trace
+
+    def _refill(self, trace: Trace) -> None:
+        """Draw the missing values under the last state, which is held while the guide moves."""
+        self.held = trace.coefficients[-1]
+        last = self.sampler.surfaces(Trace._make(field[None, -1:] for field in trace))
+        self.values = refill(self.values, self.sampler.missing, last, self.ceiling, self.rng)
+        self.power = self.sampler.windows.power(self.values)
 
 
 class SurfaceSampler(Sampler[Surfaces]):

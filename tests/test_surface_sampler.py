@@ -119,7 +119,7 @@ def test_the_coordinates_keep_the_posterior(jumps):
     np.testing.assert_allclose(recovered, noise, atol=1e-6)
 
 
-@pytest.mark.parametrize("fading", [0.3, 0.75, 0.85])
+@pytest.mark.parametrize("fading", [0.3, 0.72, 0.8])
 def test_a_jump_is_seen_as_the_windows_would_see_it(fading):
     sampler = sampler_for(np.random.default_rng(0).standard_normal(1200), 48)
     windows = sampler.windows

@@ -25,6 +25,8 @@ KINSHIP = 0.45  # b
 KIND_SHARES = np.array([1.0, 0.2, 0.65, 0.06, 0.03, 0.02, 0.02, 0.01, 0.01])  # of jumps, of ridges
 
 LASTING_SHARE = 0.7  # of jumps; the others fade
+LONGEST_FADE = 0.25  # of the record. A slower one would vie with the background for a drift
+SHORTEST_FADE = 2.5  # in rows
 
 SHORTEST_REACH = 0.25  # half of a ridge's duration, in rows
 LONGEST_REACH = 1.5  # in lengths of the record
@@ -143,7 +145,8 @@ def fading_rate(point: Array, resolution: Resolution) -> float:
     """Give one over the time that a jump takes to fade away, or 0 if it lasts."""
     if point[5] < LASTING_SHARE:
         return 0.0
-    return log_uniform((point[5] - LASTING_SHARE) / (1 - LASTING_SHARE), 0.7, 0.4 / resolution.time)
+    speed = (point[5] - LASTING_SHARE) / (1 - LASTING_SHARE)
+    return 1 / log_uniform(speed, LONGEST_FADE, SHORTEST_FADE * resolution.time)
 
 
 @allocating

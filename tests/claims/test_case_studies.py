@@ -74,7 +74,7 @@ def test_a_smooth_fit_is_too_sure_of_the_carbon_cycle_which_came_earlier():
     assert 364.9 < 365.2425 * smooth.period().interval()[1] < 365.2
 
 
-@pytest.mark.filterwarnings("ignore::spectral.ConvergenceWarning")  # as the chapter says
+@pytest.mark.filterwarnings("ignore::spectral.ConvergenceWarning")  # the chains mix slowly
 def test_the_ice_ages_changed_more_surely_than_the_surface_says():
     stack, times = datasets.ice_ages(), np.arange(-5320, 1, 5)
     ice = pd.Series(np.interp(-times, stack.index, stack), times)

@@ -193,6 +193,7 @@ def test_laplaces_method_gives_a_lines_evidence():
     assert lines.log_occam_factor(np.arange(1)) == pytest.approx(np.log(integral), abs=0.15)
 
 
+@pytest.mark.study
 def test_a_lines_probability_agrees_with_importance_sampling(monkeypatch):
     n, rng, posed = 40, np.random.default_rng(0), []
     x = 1.3 * np.cos(1.3 * np.arange(n)) + ARMA().simulate(n, rng=40)

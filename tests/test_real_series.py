@@ -44,6 +44,7 @@ def test_a_trend_and_lines_leave_the_continuum_alone():
     assert "does not look stationary" in post.summary().rows["Caution"]
 
 
+@pytest.mark.study
 def test_a_faint_line_is_found_with_an_honest_interval():
     def trial(rng):
         x = 0.7 * np.sin(1.1 * TIME + rng.uniform(0, 6)) + ARMA(ar=[0.4]).simulate(720, rng=rng)

@@ -313,6 +313,7 @@ def test_laplaces_approximation_is_close_to_the_integral():
     assert gains.max() + line.log_occam_factor([0]) == pytest.approx(integral, abs=0.15)
 
 
+@pytest.mark.study
 def test_a_clock_is_told_from_a_wandering_cycle(book):
     rng = np.random.default_rng(111)
     clocks, wanderers = (
@@ -332,6 +333,7 @@ def test_a_wandering_cycle_has_the_stated_density(book):
     assert found == pytest.approx(book.cycle_density(0.25).autocovariance(40), abs=0.012)
 
 
+@pytest.mark.study
 def test_each_prior_has_a_spectrum_that_suits_it(book):
     trough = book.contest(spectral.ARMA(ma=[0.9]), 8, rng=113).mean()
     hump = book.contest(spectral.GaussianProcess(book.broad_hump), 12, rng=114).mean()
@@ -348,6 +350,7 @@ def test_faint_narrow_peaks_are_missed_by_chains_that_pass_their_checks(book):
     assert np.mean([post.diagnostics.converged for post in fits]) > 0.5
 
 
+@pytest.mark.study
 def test_short_runs_mix_slowly_among_many_doubtful_peaks(book):
     comb = spectral.GaussianProcess(book.faint_peaks)
     runs = [book.quick_fit(comb.simulate(4096, rng=s), s, chains=4) for s in range(130, 135)]

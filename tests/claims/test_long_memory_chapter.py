@@ -77,6 +77,7 @@ def test_whittle_stays_near_one_and_differences_rescue_the_weights(book):
     assert np.median([book.overlap(np.diff(x))["share"] for x in records]) > 0.9
 
 
+@pytest.mark.study
 def test_each_impostor_fails_its_own_check(book):
     rng = np.random.default_rng(108)
     rows = [

@@ -66,6 +66,7 @@ def test_cosine_test_covers_but_misses_on_one_side():
     assert too_low > 3 * too_high
 
 
+@pytest.mark.study
 def test_default_shares_its_misses_more_evenly():
     # The aims are 0.12 and 0.075; these bounds add two Monte Carlo errors.
     too_low, too_high = tails("calibrated", 1500)

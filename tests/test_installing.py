@@ -90,25 +90,18 @@ def test_a_kernel_is_compiled_again_after_just_the_edits_that_can_reach_it(tmp_p
     assert run() == (9, "compiled")
 
 
-CHAPTER = """---
-kernelspec:
-  name: python3
-  display_name: Python 3
----
-
-```{code-cell}
-import matplotlib.pyplot as plt
-
-plt.plot([0, 1]);
-```
+EXECUTE = """
+import nbformat, pathlib, tools.notebooks
+cell = nbformat.v4.new_code_cell("import matplotlib.pyplot as plt; plt.plot([0, 1]);")
+notebook = nbformat.v4.new_notebook(cells=[cell])
+tools.notebooks.execute(notebook, pathlib.Path())
+print([list(output.data) for output in notebook.cells[0].outputs])
 """
 
 
 @pytest.mark.slow
-def test_figures_are_stored_and_checked_when_the_shell_names_a_backend(tmp_path):
-    (tmp_path / "chapter.md").write_text(CHAPTER)
-    python(ROOT / "tools" / "notebooks.py", "chapter.md", folder=tmp_path, MPLBACKEND="Agg")
-    assert "image/png" in (tmp_path / "chapter.ipynb").read_text()
+def test_figures_are_stored_and_checked_when_the_shell_names_a_backend():
+    assert "image/png" in python("-c", EXECUTE, folder=ROOT, MPLBACKEND="Agg")
     chapter = "book/inference/bernstein.ipynb"
     nbval = ["-m", "pytest", "--nbval", "--nbval-current-env", chapter]
     assert " passed" in python(*nbval, folder=ROOT, MPLBACKEND="Agg")

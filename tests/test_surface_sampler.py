@@ -158,7 +158,8 @@ def test_without_data_a_trained_chain_returns_the_prior():
         assert counts.mean() == pytest.approx(expected, abs=4 * stats.sem(counts) + 0.01 * expected)
         assert stats.sem(counts) < 0.1 * expected
         uniforms = points[points[..., 0] == kind][:, 1 : 1 + law.AXES[kind]]
-        np.testing.assert_allclose(uniforms.mean(axis=0), 1 / 2, atol=0.05)
+        error = 1 / np.sqrt(12 * len(uniforms))  # the rarest kinds have only a few hundred draws
+        np.testing.assert_allclose(uniforms.mean(axis=0), 1 / 2, atol=0.01 + 4 * error)
         np.testing.assert_allclose(uniforms.var(axis=0), 1 / 12, atol=0.015)
 
 
